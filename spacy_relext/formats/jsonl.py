@@ -1,0 +1,28 @@
+"""The native format, and any other JSON objects that hold a text."""
+
+from collections.abc import Iterable, Iterator
+
+from ..records import Record
+from ..schema import Json, record_from_json, record_to_json
+from .fields import with_text_and_id
+from .json_values import identifier, read_json, to_json
+from .source import Source
+from .target import Target
+
+
+def read(source: Source) -> Iterator[Record]:
+    return read_json(source, parse)
+
+
+def parse(source: Source, data: Json) -> Record:
+    source.document = identifier(data.get("id"))
+    options = source.options
+    if "text" not in data or options.text_field or options.id_field:
+        data = with_text_and_id(data, options)
+    return record_from_json(data)
+
+
+def write(records: Iterable[Record], target: Target) -> None:
+    with target.text() as file:
+        for record in records:
+            file.write(f"{to_json(record_to_json(record))}\n")
