@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from spacy.attrs import ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
@@ -63,7 +64,7 @@ def to_record(doc: Doc) -> Record:
     # Through JSON, since msgpack turns the lists in `meta` into tuples.
     data = json.loads(json.dumps(doc._.relext or {}))
     data.pop("given", None)
-    record = record_from_json(data | {"text": doc.text})
+    record = record_from_json(data | {"text": text_of(doc)})
     if record.entities is None and doc.has_annotation("ENT_IOB"):
         record.entities = _as_entities(doc, doc.ents)
     return record
@@ -127,6 +128,12 @@ def set_relations(doc: Doc, relations: Iterable[RelationLike]) -> Doc:
     _update(doc, given=True, entities=[entity_to_json(entity) for entity in entities])
     _update(doc, relations=[relation_to_json(relation) for relation in checked])
     return doc
+
+
+def text_of(doc: Doc) -> str:
+    """`doc.text`, several times faster, since it makes no `Token` objects."""
+    strings, tokens = doc.vocab.strings, doc.to_array([ORTH, SPACY]).reshape(-1, 2).tolist()
+    return "".join([strings[word] + " " if space else strings[word] for word, space in tokens])
 
 
 def has_given_entities(doc: Doc) -> bool:

@@ -1,0 +1,61 @@
+"""Where the relation extractor gets a document's entities."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from spacy.tokens import Doc
+
+from ..docs import has_given_entities, stored_entities
+from ..errors import RelextError
+from ..grouping import Grouper, group_by_concept, group_by_mention
+from ..labels import LabelScheme
+from ..records import Entity
+
+
+@dataclass
+class EntitySource:
+    """Given entities or else, grouped, the spans of `doc.ents` or `doc.spans[spans_key]`."""
+
+    spans_key: str | None
+    grouper: Grouper | None
+    type_map: Mapping[str, str]
+    has_warned: bool = field(default=False, init=False)
+
+    def entities(self, doc: Doc, text: str, scheme: LabelScheme) -> list[Entity]:
+        if has_given_entities(doc):
+            entities = stored_entities(doc)
+        else:
+            if self.spans_key and self.spans_key not in doc.spans and len(doc):
+                raise RelextError(
+                    f"No earlier component has set doc.spans['{self.spans_key}'], from which the "
+                    "relation extractor takes its mentions. Check its `spans_key`."
+                )
+            spans = doc.spans.get(self.spans_key, ()) if self.spans_key else doc.ents
+            learned = group_by_concept if scheme.entity_level else group_by_mention
+            distinct = {(s.start, s.end, s.label_, s.kb_id): s for s in spans if len(s) and s.label}
+            entities = (self.grouper or learned)(text, [distinct[k] for k in sorted(distinct)])
+        self._warn_of_unknown_types(entities, scheme)
+        return entities
+
+    def type_numbers(self, scheme: LabelScheme) -> Mapping[str, int]:
+        """Number the model's types, and the user's names for them."""
+        numbers = scheme.type_numbers
+        if unknown := set(self.type_map.values()) - numbers.keys():
+            raise RelextError(
+                f"`type_map` maps to {', '.join(sorted(unknown))}, but the model's entity types "
+                f"are {', '.join(scheme.types)}."
+            )
+        return numbers | {theirs: numbers[ours] for theirs, ours in self.type_map.items()}
+
+    def _warn_of_unknown_types(self, entities: list[Entity], scheme: LabelScheme) -> None:
+        unknown = {e.label for e in entities} - scheme.type_numbers.keys() - self.type_map.keys()
+        # A map shows that its author has chosen which types matter.
+        if unknown and not self.has_warned and not self.type_map:
+            self.has_warned = True
+            warnings.warn(
+                f"The relation extractor ignores entities of type {', '.join(sorted(unknown))}: "
+                f"it expects {', '.join(scheme.types)}. If these are other names for its types, "
+                "give it a `type_map`.",
+                stacklevel=2,
+            )

@@ -1,0 +1,80 @@
+"""Registers the relation extractor as `relext` and, if that is free, `relation_extractor`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from thinc.api import Model
+
+from ..candidates import Proposer
+from ..grouping import Grouper
+from .entities import EntitySource
+from .relation_extractor import RelationExtractor
+
+_DEFAULT_MODEL = {
+    "@architectures": "spacy-relext.RelationModel.v1",
+    "tok2vec": {"@architectures": "spacy-relext.WordEmbed.v1", "width": 96},
+    "network": {
+        "@architectures": "spacy-relext.SecondOrderScorer.v1",
+        "encoder": {"@architectures": "spacy-relext.BLSTMEncoder.v1", "width": 96},
+    },
+}
+_DEFAULT_CONFIG = {
+    "model": _DEFAULT_MODEL,
+    "proposer": {"@misc": "spacy-relext.WindowProposer.v1"},
+    "scorer": {"@scorers": "spacy-relext.RelationScorer.v1"},
+    "grouper": None,
+    "spans_key": None,
+    "type_map": {},
+    "threshold": None,
+    "symmetric": [],
+    "exclusive": False,
+    "rare_label_boost": 0.0,
+}
+_SCORE_WEIGHTS: dict[str, Any] = {
+    "rel_micro_f": 1.0,
+    "rel_micro_p": 0.0,
+    "rel_micro_r": 0.0,
+    "rel_macro_f": None,
+    "rel_per_label": None,
+}
+
+
+def make_relation_extractor(
+    nlp: Language,
+    name: str,
+    model: Model,
+    proposer: Proposer,
+    scorer: Callable | None,
+    grouper: Grouper | None,
+    spans_key: str | None,
+    type_map: dict[str, str],
+    threshold: float | dict[str, float] | None,
+    symmetric: list[str],
+    exclusive: bool,
+    rare_label_boost: float,
+) -> RelationExtractor:
+    return RelationExtractor(
+        nlp.vocab,
+        model,
+        name,
+        source=EntitySource(spans_key, grouper, type_map),
+        proposer=proposer,
+        threshold=threshold,
+        symmetric=symmetric,
+        exclusive=exclusive,
+        rare_label_boost=rare_label_boost,
+        scorer=scorer,
+    )
+
+
+# spaCy's rel_component tutorial registers "relation_extractor" too.
+for _name in ("relext", "relation_extractor"):
+    if not Language.has_factory(_name):
+        Language.factory(
+            _name,
+            assigns=["doc._.relations", "doc._.relext"],
+            default_config=_DEFAULT_CONFIG,
+            default_score_weights=_SCORE_WEIGHTS,
+            func=make_relation_extractor,
+        )
