@@ -18,6 +18,8 @@ _HOMES = {
     "set_entities": "docs",
     "set_relations": "docs",
     "to_record": "docs",
+    "add_extractor": "pipeline.reuse",
+    "calibrate": "pipeline.calibrate",
     "read_records": "formats",
     "write_records": "formats",
 }

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from spacy.cli import app
+from spacy.cli.train import train
 from typer.testing import CliRunner
 
 import spacy_relext.cli  # noqa: F401  (adds `spacy relext`)
@@ -30,3 +31,24 @@ def spacy_cli():
         return CliRunner().invoke(app, arguments, input=stdin, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def trained_path(root, tmp_path_factory):
+    """The recommended pipeline, briefly trained on the demo corpus: `causes` and `treats`."""
+    output = tmp_path_factory.mktemp("trained")
+    overrides = {
+        "paths.train": str(root / "assets/demo/train.jsonl"),
+        "paths.dev": str(root / "assets/demo/dev.jsonl"),
+        "paths.pretrained": None,
+        "training.max_steps": 200,
+        "training.eval_frequency": 200,
+        "training.batcher.size": 16,
+    }
+    train(root / "configs/sor.cfg", output, overrides=overrides)
+    return output / "model-last"
