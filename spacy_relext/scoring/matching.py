@@ -132,6 +132,11 @@ def has_ids(record: Record, relation: Relation) -> bool:
     return bool(entities[relation.head].id and entities[relation.tail].id)
 
 
+def plain_id(written: str) -> str:
+    """PubTator writes MESH:D003866 where the CDR corpus writes D003866."""
+    return written.removeprefix("MESH:")
+
+
 def _whole_tokens(mention: Mention, tokens: Sequence[Offsets]) -> Offsets:
     first = bisect_right(tokens, mention.start, key=lambda token: token[1])
     last = bisect_left(tokens, mention.end, key=lambda token: token[0]) - 1
@@ -139,7 +144,7 @@ def _whole_tokens(mention: Mention, tokens: Sequence[Offsets]) -> Offsets:
 
 
 def _names(entities: list[Entity], by: MatchBy) -> list[Hashable]:
-    return [e.id if by == "id" and e.id else index for index, e in enumerate(entities)]
+    return [plain_id(e.id) if by == "id" and e.id else index for index, e in enumerate(entities)]
 
 
 def _rank(relation: Relation) -> float:
