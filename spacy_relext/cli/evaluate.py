@@ -1,0 +1,92 @@
+"""`spacy relext evaluate`"""
+
+import json
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from ..errors import RelextError
+from .replacing import METRICS_OPENING, PAGE_OPENING, replacing
+
+_HEADINGS = ("P", "R", "F1", "TP", "FP", "FN")
+
+
+def evaluate_command(
+    model: Annotated[str, Argument(help="An installed pipeline or its folder.")],
+    data: Annotated[list[Path], Argument(help="Gold data in any readable format.")],
+    given_entities: Annotated[
+        bool, Option("--given-entities", help="Take the entities from the data.")
+    ] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write the scores to this JSON file.")
+    ] = None,
+    report: Annotated[Path | None, Option(help="Write an error report to this HTML file.")] = None,
+    input_format: Annotated[
+        str | None, Option("--from", help="The data's format, if it is not recognised.")
+    ] = None,
+    gpu_id: Annotated[int, Option("--gpu-id", "-g", help="A GPU, or -1 for the CPU.")] = -1,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace files other than earlier scores and reports.")
+    ] = False,
+) -> None:
+    """Score a pipeline's relations and entities against gold data."""
+    from ..evaluation import evaluate
+    from ..formats import read_records
+    from ..loading import load_pipeline
+
+    if output and report and output.resolve() == report.resolve():
+        raise RelextError("--output and --report name the same file.")
+    # Outputs are claimed first, so that a bad path does not cost a whole run.
+    with ExitStack() as stack:
+        metrics, page = (
+            path and stack.enter_context(replacing(path, opening, overwrite=overwrite))
+            for path, opening in ((output, METRICS_OPENING), (report, PAGE_OPENING))
+        )
+        records = read_records(data, format=input_format)
+        nlp = load_pipeline(model, gpu_id=gpu_id)
+        evaluation = evaluate(nlp, records, given_entities=given_entities)
+        scores = evaluation.to_json()
+        _print_scores(scores)
+        if metrics:
+            content = json.dumps({"written_by": "spacy-relext", **scores}, indent=2)
+            metrics.write_text(f"{content}\n", encoding="utf-8")
+        if page:
+            from ..pages import render_report
+
+            render_report(evaluation, title=f"Error report: {model}").save(page)
+    for path in filter(None, (output, report)):
+        typer.echo(f"Wrote {path}.")
+
+
+def _print_scores(scores: dict[str, Any]) -> None:
+    from ..scoring.tables import score_tables
+
+    source = "given" if scores["given_entities"] else "found by the pipeline"
+    typer.echo(f"Documents: {scores['documents']:,}. Entities: {source}.")
+    if skipped := scores["unannotated_documents"]:
+        typer.echo(f"Skipped for lack of relation annotation: {skipped:,}.")
+    micro = scores["relations"]["by_mention"]["micro"]
+    if not micro["tp"] + micro["fn"]:
+        typer.echo("The data has no gold relations, so every prediction is a false alarm.")
+    tables = score_tables(scores)
+    names = [name for table in tables for group in table.groups for name in group]
+    width = max(map(len, [*names, *(table.title for table in tables)])) + 2
+    for table in tables:
+        typer.secho(f"\n{_line(table.title, _HEADINGS if table.groups else (), width)}", bold=True)
+        for group in table.groups:
+            typer.echo("-" * (width + 9 * len(_HEADINGS)))
+            for name, row in group.items():
+                shares = [f"{100 * row[key]:.2f}" for key in "prf"]
+                counts = [f"{row[key]:,}" for key in ("tp", "fp", "fn") if key in row]
+                typer.echo(_line(name, (*shares, *counts), width))
+        if table.note:
+            typer.echo(table.note)
+    ece, candidates = scores["calibration"]["ece"], scores["calibration"]["candidates"]
+    typer.echo(f"\nCalibration error (ECE): {ece:.3f}. Candidates scored: {candidates:,}.")
+
+
+def _line(name: str, cells: tuple[str, ...], width: int) -> str:
+    return (name.ljust(width) + "".join(cell.rjust(9) for cell in cells)).rstrip()
