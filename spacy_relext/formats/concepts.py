@@ -100,6 +100,16 @@ def written_ids(record: Record) -> list[str | None]:
     ]
 
 
+def report_merged_entities(record: Record, cursor: Cursor) -> None:
+    """Report the entities that a format of concept ids cannot tell apart, or cannot list."""
+    entities = record.entities or []
+    keys = [(entity.label, entity.id) for entity in entities if entity.id]
+    cursor.lost("entities with the same id as another, merged", count=len(keys) - len(set(keys)))
+    related = {index for r in record.relations or () for index in (r.head, r.tail)}
+    unseen = sum(not e.mentions and index not in related for index, e in enumerate(entities))
+    cursor.lost("entities without mentions or relations", count=unseen)
+
+
 def mentions_with_ids(
     record: Record, ids: Sequence[str | None]
 ) -> list[tuple[Mention, str, str, list[int]]]:

@@ -94,11 +94,11 @@ def _check_is_text(source: Source) -> None:
 
 
 def _parse_any_json(source: Source, value: dict[str, Any]) -> Record | None:
-    return format_module(_json_format(value)).parse(source, value)
+    return format_module(_json_format(value, source.options.text_field)).parse(source, value)
 
 
-def _json_format(value: dict[str, Any]) -> str:
-    if "entities" in value:
+def _json_format(value: dict[str, Any], text_field: str | None) -> str:
+    if "entities" in value or (text_field and text_field.split(",")[0] in value):
         return "jsonl"
     if "text" not in value:
         if "passages" in value:

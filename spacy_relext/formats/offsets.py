@@ -16,6 +16,8 @@ MAX_SHIFT = 20
 _UNITS: dict[str, Callable[[str], int]] = {
     "UTF-16 units": lambda character: 1 + (character > "\uffff"),
     "UTF-8 bytes": lambda character: len(character.encode()),
+    "CRLF as one character": lambda character: character != "\r",
+    "each line end as two characters": lambda character: 1 + (character == "\n"),
 }
 
 
@@ -44,7 +46,7 @@ def fit_count(text: str, quotes: Sequence[Quote]) -> int:
 
 def recount(text: str, quotes: list[Quote]) -> tuple[list[Quote], str | None]:
     """Convert to code points from the unit in which most quotes fit, and name that unit."""
-    if text.isascii() or all(quote.text is None or quote.fits(text) for quote in quotes):
+    if all(quote.text is None or quote.fits(text) for quote in quotes):
         return quotes, None
     readings: list[tuple[list[Quote], str | None]] = [(quotes, None)]
     readings += [(from_unit(text, quotes, unit), unit) for unit in _UNITS]

@@ -7,13 +7,18 @@ from ..errors import RecordError
 from ..records import Passage, Record, Relation
 from ..schema import Json
 from .builder import as_score
-from .concepts import COMPOSITE_NOTE, ConceptBuilder, mentions_with_ids, written_ids
+from .concepts import (
+    COMPOSITE_NOTE,
+    ConceptBuilder,
+    mentions_with_ids,
+    report_merged_entities,
+    written_ids,
+)
 from .inputs import relationships_file
 from .offsets import Quote, in_code_points, locate
-from .source import MAX_RECORD_CHARS, Source, check_text
+from .source import Lines, Source, check_block, check_text
 from .target import Target, written_label
 
-Lines = list[tuple[int, str]]
 Rows = list[tuple[int | None, list[str]]]
 
 _TEXT_LINE = re.compile(r"([^|\t]+)\|([A-Za-z_]+)\|")
@@ -33,7 +38,7 @@ _ARGUMENT_TYPES = {
 def read(source: Source) -> Iterator[Record]:
     separate = _separate_relations(source)
     unused = set(separate)
-    for lines in _blocks(source):
+    for lines in source.blocks(_is_title):
         yield from source.attempt(lines[0][0], _parse, lines, separate)
         unused.discard(source.document or "")
     source.line = None
@@ -42,21 +47,9 @@ def read(source: Source) -> Iterator[Record]:
         source.lost("relations in a separate file whose document is not here", count=count)
 
 
-def _blocks(source: Source) -> Iterator[Lines]:
-    """Split at title lines, since files lose or gain blank lines."""
-    block: Lines = []
-    size = 0
-    for numbered in source.lines():
-        line = numbered[1]
-        if block and line[(bar := line.find("|")) : bar + 3] in ("|t|", "|T|"):  # noqa: SIM102
-            if "\t" not in line[:bar]:
-                yield block
-                block, size = [], 0
-        if size <= MAX_RECORD_CHARS:
-            block.append(numbered)
-            size += len(line)
-    if block:
-        yield block
+def _is_title(line: str) -> bool:
+    bar = line.find("|")
+    return bar > 0 and line[bar : bar + 3] in ("|t|", "|T|") and "\t" not in line[:bar]
 
 
 def _separate_relations(source: Source) -> dict[str, Rows]:
@@ -97,12 +90,10 @@ def _sort_lines(source: Source, lines: Lines) -> tuple[Record, Rows, Rows]:
     if not first or first[2].lower() != "t":
         raise RecordError(f"a PubTator record starts with ID|t|title, not {lines[0][1]!r:.60}")
     id = source.document = first[1].strip()
-    if sum(len(line) for _, line in lines) > MAX_RECORD_CHARS:
-        raise RecordError(f"the record is over the limit of {MAX_RECORD_CHARS:,} characters")
     texts: list[tuple[str, str]] = []
     mentions: Rows = []
     relations: Rows = []
-    for source.line, line in lines:
+    for source.line, line in check_block(lines):
         row = check_text(line).split("\t")
         if "|" in row[0] and (match := _TEXT_LINE.match(line)):
             owner = match[1]
@@ -218,9 +209,8 @@ def _report_losses(record: Record, target: Target) -> None:
         "meta of entities",
     )
     entities = record.entities or ()
-    keys = [(entity.label, entity.id) for entity in entities if entity.id]
+    report_merged_entities(record, target)
     extra = sum(bool(r.meta.keys() - {"novel", "columns"}) for r in record.relations or ())
     target.lost("meta of relations, which the format cannot hold", count=extra)
     target.lost("passages after the abstract, joined to it", count=len(record.passages[2:]))
-    target.lost("entities with the same id as another, merged", count=len(keys) - len(set(keys)))
     target.lost("labels of entities without mentions", count=sum(not e.mentions for e in entities))

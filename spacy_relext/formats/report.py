@@ -53,10 +53,12 @@ class Report:
     lost: dict[str, Tally] = field(default_factory=dict)
 
     def count(self, record: Record) -> None:
-        """Count a record that was read. A mention of several entities counts once."""
+        """Count a record that was read. A mention with several ids counts once."""
         self.documents += 1
+        entities = record.entities or ()
+        self.mentions += sum(len(entity.mentions) for entity in entities if not entity.id)
         self.mentions += len(
-            {(e.label, m.start, m.end) for e in record.entities or () for m in e.mentions}
+            {(e.label, m.start, m.end) for e in entities if e.id for m in e.mentions}
         )
         self.relations += len(record.relations or ())
 

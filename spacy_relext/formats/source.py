@@ -18,6 +18,7 @@ MAX_RECORD_CHARS = 100_000_000
 HEAD_BYTES = 65_536
 NOT_TEXT = "save the file as UTF-8, or name its encoding with --encoding"
 
+Lines = list[tuple[int, str]]
 OnError = Callable[[BrokenRecord], None]
 
 
@@ -86,8 +87,8 @@ class Source(Cursor):
         """The whole file, for formats with one document to a file."""
         return check_text(self.text(newline).read(MAX_RECORD_CHARS + 1))
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """Yield the lines that are not blank, numbered, without their ends, and unchecked."""
+    def raw_lines(self) -> Iterator[tuple[int, str]]:
+        """Yield numbered lines, unchecked. One that is too long is cut just past the limit."""
         readline = self.text().readline
         number = 0
         while line := readline(MAX_RECORD_CHARS + 2):
@@ -96,9 +97,27 @@ class Source(Cursor):
             while rest and rest[-1] != "\n":
                 rest = readline(HEAD_BYTES)
             # Joined files have byte order marks in the middle.
-            line = line.rstrip("\n").lstrip("\ufeff")
+            yield number, line.lstrip("\ufeff")
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Yield the lines that are not blank, without their ends."""
+        for number, line in self.raw_lines():
             if line and not line.isspace():
-                yield number, line
+                yield number, line.rstrip("\n")
+
+    def blocks(self, starts_record: Callable[[str], bool]) -> Iterator[Lines]:
+        """Group lines by how a record starts, since files lose and gain blank lines."""
+        block: Lines = []
+        size = 0
+        for numbered in self.lines():
+            if block and starts_record(numbered[1]):
+                yield block
+                block, size = [], 0
+            if size <= MAX_RECORD_CHARS:
+                block.append(numbered)
+                size += len(numbered[1])
+        if block:
+            yield block
 
     def attempt(
         self, line: int | None, parse: Callable[..., Record | None], *args: Any
@@ -122,10 +141,19 @@ class Source(Cursor):
         self.on_error(broken)
 
 
+def check_size(characters: int) -> None:
+    if characters > MAX_RECORD_CHARS:
+        raise RecordError(f"the record is over the limit of {MAX_RECORD_CHARS:,} characters")
+
+
+def check_block(lines: Lines) -> Lines:
+    check_size(sum(len(line) for _, line in lines))
+    return lines
+
+
 def check_text(text: str) -> str:
     """Refuse text that is too long or that held undecodable bytes."""
-    if len(text) > MAX_RECORD_CHARS:
-        raise RecordError(f"the record is over the limit of {MAX_RECORD_CHARS:,} characters")
+    check_size(len(text))
     if not text.isascii():
         try:
             text.encode()
