@@ -1,4 +1,4 @@
-"""`spacy-relext.Tokenizer.v1`: a language's tokenizer, with the breaks that technical text needs."""
+"""`spacy-relext.Tokenizer.v1`: the default rules, with the breaks that technical text needs."""
 
 import re
 from collections.abc import Callable, Iterable

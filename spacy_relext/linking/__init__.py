@@ -1,0 +1,1 @@
+"""Tables of names, and what is built from them: ids for mentions, and hints for the tagger."""

@@ -1,0 +1,244 @@
+"""`relext_tagger`: finds entities with a CRF, and sets `doc.ents`."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any
+
+import numpy
+from spacy.attrs import ENT_IOB, IS_SPACE, ORTH
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.scorer import get_ner_prf
+from spacy.tokens import Doc, Span
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Config, Optimizer, set_dropout_rate, to_numpy
+
+from ..docs import has_given_entities
+from ..errors import RelextError
+from ..layers.tagger import TaggerModel, TagScores, grow_tagger, start_tagger
+from ..linking.gazetteer import Gazetteer
+from ..linking.table import read_names
+from ..nn import crf
+from .listening import require_encoder_output
+
+_DEFAULT_MODEL = """
+[model]
+@architectures = "spacy-relext.CRFTagger.v1"
+
+[model.tok2vec]
+@architectures = "spacy-relext.WordEmbed.v1"
+width = 96
+
+[model.encoder]
+@architectures = "spacy-relext.BLSTMEncoder.v1"
+input_width = 96
+width = 192
+window = 128
+"""
+# Values of `Token.ent_iob`.
+_UNKNOWN, _INSIDE, _BEGIN = 0, 1, 3
+_TOKENS_AT_ONCE = 8192
+
+
+class EntityTagger(TrainablePipe):
+    """Entities that earlier components set are kept, and given entities are left alone."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: TaggerModel,
+        name: str = "ner",
+        *,
+        learn_from_partial: bool = True,
+        scorer: Callable[..., dict[str, Any]] | None = None,
+    ) -> None:
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.learn_from_partial = learn_from_partial
+        self.scorer = scorer or score_entities
+        self.cfg: dict[str, Any] = {"labels": []}
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.cfg["labels"])
+
+    @property
+    def label_data(self) -> list[str]:
+        return list(self.labels)
+
+    def add_label(self, label: str) -> int:
+        """Add an entity type, before or after training. Give 1 if it is new."""
+        if not isinstance(label, str) or not label:
+            raise RelextError(f"An entity type is a string that is not empty, not {label!r}.")
+        if label in self.labels:
+            return 0
+        self.cfg["labels"] = [*self.labels, label]
+        self.vocab.strings.add(label)
+        grow_tagger(self.model, crf.tag_count(len(self.labels)))
+        return 1
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+        names: Any = None,
+    ) -> None:
+        """Start afresh. `names` is a table of names, as for the concept linker."""
+        validate_get_examples(get_examples, "EntityTagger.initialize")
+        if labels is None:
+            references = (eg.reference for eg in get_examples() if self._teaches(eg))
+            labels = sorted({span.label_ for doc in references for span in doc.ents})
+        for label in labels:
+            self.add_label(label)
+        if not self.labels:
+            raise RelextError(
+                f"'{self.name}' has nothing to learn: no training document has an entity."
+            )
+        sample = [example.predicted for example in islice(get_examples(), 10)]
+        gazetteer = Gazetteer.build([] if names is None else read_names(names))
+        start_tagger(self.model, sample, crf.tag_count(len(self.labels)), gazetteer)
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[crf.TaggedSpan] | None]:
+        """Give each document's new entities, or None if its entities were given."""
+        docs = list(docs)
+        found: list[list[crf.TaggedSpan] | None] = [None] * len(docs)
+        wanted = [i for i, doc in enumerate(docs) if len(doc) and not has_given_entities(doc)]
+        for part in _parts(wanted, [len(docs[index]) for index in wanted]):
+            for index, spans in zip(part, self._tag([docs[index] for index in part]), strict=True):
+                found[index] = spans
+        return found
+
+    def set_annotations(
+        self, docs: Iterable[Doc], found: list[list[crf.TaggedSpan] | None]
+    ) -> None:
+        labels = self.labels
+        for doc, spans in zip(docs, found, strict=True):
+            if spans is None:
+                continue
+            entities = [Span(doc, start, end, labels[label]) for start, end, label in spans]
+            if doc.has_annotation(ENT_IOB):
+                unknown = [doc[t.i : t.i + 1] for t in doc if t.ent_iob == _UNKNOWN]
+                doc.set_ents([], outside=unknown, default="unmodified")
+                doc.set_ents(entities, default="unmodified")
+            else:
+                doc.set_ents(entities, default="outside")
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        examples = list(examples)
+        validate_examples(examples, "EntityTagger.update")
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        if not examples:
+            return losses
+        set_dropout_rate(self.model, drop)
+        chosen = [index for index, example in enumerate(examples) if self._teaches(example)]
+        # Even with none chosen: a shared encoder waits for every listener's gradient.
+        scores, backprop = self.model.begin_update(([eg.predicted for eg in examples], chosen))
+        loss, gradients = self.get_loss([examples[index] for index in chosen], scores)
+        backprop(gradients)
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        losses[self.name] += loss
+        return losses
+
+    def get_loss(self, examples: Iterable[Example], scores: TagScores) -> tuple[float, TagScores]:
+        """Give the negative log-likelihood, and its gradient for the mean document."""
+        allowed = [self._gold_tags(example) for example in examples]
+        if not allowed:
+            return 0.0, scores
+        loss, *gradients = crf.loss_and_gradients(
+            to_numpy(scores[0]),
+            to_numpy(scores[1]),
+            [*map(len, allowed)],
+            numpy.concatenate(allowed),
+        )
+        d_emissions, d_transitions = (
+            self.model.ops.asarray2f((gradient / len(allowed)).astype("float32"))
+            for gradient in gradients
+        )
+        return loss, (d_emissions, d_transitions)
+
+    def _teaches(self, example: Example) -> bool:
+        annotated = example.reference.has_annotation(
+            ENT_IOB, require_complete=not self.learn_from_partial
+        )
+        return annotated and len(example.predicted) > 0
+
+    def _tag(self, docs: list[Doc]) -> list[list[crf.TaggedSpan]]:
+        require_encoder_output(self.name, self.model, docs)
+        emissions, transitions = map(to_numpy, self.model.predict((docs, list(range(len(docs))))))
+        iob, is_space = numpy.concatenate([doc.to_array([ENT_IOB, IS_SPACE]) for doc in docs]).T
+        all_tags = numpy.arange(len(transitions))
+        allowed = numpy.ones(emissions.shape, bool)
+        # A line break may lie inside a mention, but not at its edge.
+        allowed[is_space == 1] = crf.has_role(all_tags, crf.INSIDE, crf.INSIDE)
+        allowed[(iob == _BEGIN) | (iob == _INSIDE)] = False
+        allowed[:, crf.OUTSIDE] = True
+        lengths = [len(doc) for doc in docs]
+        tags = crf.viterbi(emissions, transitions, lengths, allowed)
+        return [crf.spans_of(part) for part in numpy.split(tags, numpy.cumsum(lengths)[:-1])]
+
+    def _gold_tags(self, example: Example) -> numpy.ndarray:
+        """Give the tags (tokens, tags) that the annotation leaves possible."""
+        predicted, reference = example.predicted, example.reference
+        if numpy.array_equal(predicted.to_array(ORTH), reference.to_array(ORTH)):
+            entities, unknown = reference.ents, reference.to_array(ENT_IOB) == _UNKNOWN
+        else:
+            entities, aligned = example.get_aligned_ents_and_ner()
+            unknown = numpy.array([tag in (None, "-") for tag in aligned])
+        numbers = {label: number for number, label in enumerate(self.labels)}
+        if new := sorted({span.label_ for span in entities} - numbers.keys()):
+            raise RelextError(
+                f"'{self.name}' does not have the entity types {new}: add each with add_label."
+            )
+        spans = [(span.start, span.end, numbers[span.label_]) for span in entities]
+        tags = crf.tags_of(spans, len(predicted))
+        return (tags[:, None] == numpy.arange(crf.tag_count(len(numbers)))) | unknown[:, None]
+
+
+def score_entities(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+    """spaCy's `ents_p`, `ents_r`, `ents_f` and `ents_per_type`, where entities were not given."""
+    return get_ner_prf([eg for eg in examples if not has_given_entities(eg.predicted)])
+
+
+def _parts(indices: list[int], lengths: list[int]) -> Iterable[list[int]]:
+    """Cut a batch so that memory does not grow with its size."""
+    part: list[int] = []
+    tokens = 0
+    for index, length in zip(indices, lengths, strict=True):
+        if part and tokens + length > _TOKENS_AT_ONCE:
+            yield part
+            part, tokens = [], 0
+        part.append(index)
+        tokens += length
+    if part:
+        yield part
+
+
+@Language.factory(
+    "relext_tagger",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config={
+        "model": Config().from_str(_DEFAULT_MODEL)["model"],
+        "learn_from_partial": True,
+        "scorer": None,
+    },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_entity_tagger(
+    nlp: Language, name: str, model: TaggerModel, learn_from_partial: bool, scorer: Callable | None
+) -> EntityTagger:
+    return EntityTagger(
+        nlp.vocab, model, name, learn_from_partial=learn_from_partial, scorer=scorer
+    )
