@@ -8,8 +8,9 @@ from spacy.language import Language
 from spacy_relext import docs
 from spacy_relext.errors import RelextError
 from spacy_relext.evaluation import evaluate
-from spacy_relext.formats import write_records
+from spacy_relext.formats import read_records, write_records
 from spacy_relext.records import Entity, Mention, Record, Relation
+from spacy_relext.scoring import RelationScores
 from spacy_relext.scoring.mistakes import Instead
 
 SCORES = {"tremor": 0.9, "nausea": 0.7, "rash": 0.2}
@@ -122,6 +123,19 @@ def test_what_cannot_be_evaluated_says_why(make, records, message):
 def test_a_ner_that_finds_nothing_scores_zero():
     gold = replace(GOLD, text=TEXT.upper())
     assert counts(evaluate(pipeline(), [gold]).by_mention.micro.to_json()) == (0, 0, 3)
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_one_pass_at_threshold_zero_scores_what_users_get(trained_path, root, given):
+    nlp = spacy.load(trained_path)
+    records = list(read_records([root / "assets/demo/dev.jsonl"]))
+    evaluation = evaluate(nlp, records, given_entities=given)
+    expected = RelationScores()
+    inputs = [docs.input_doc(nlp, record, given_entities=given) for record in records]
+    for gold, doc in zip(records, nlp.pipe(inputs), strict=True):
+        expected.add(gold, docs.to_record(doc))
+    assert evaluation.by_mention.to_json() == expected.to_json()
+    assert evaluation.calibration.count > expected.micro.tp + expected.micro.fp > 0
 
 
 @pytest.fixture(scope="module")

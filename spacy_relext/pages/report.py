@@ -78,7 +78,8 @@ def _matrix(evaluation: Evaluation) -> Json:
     totals: Counter[str | Instead] = Counter()
     for (gold, _), count in confusion.items():
         totals[gold] += count
-    columns = [*labels, *(instead for instead in Instead if instead in used)]
+    columns: list[str | Instead] = [*labels, *(instead for instead in Instead if instead in used)]
+    gold_sides: list[str | Instead] = [*labels, Instead.NOTHING]
     rows = [
         {
             "name": gold,
@@ -87,7 +88,7 @@ def _matrix(evaluation: Evaluation) -> Json:
                 for column in columns
             ],
         }
-        for gold in (*labels, Instead.NOTHING)
+        for gold in gold_sides
     ]
     return {"columns": columns, "rows": rows}
 

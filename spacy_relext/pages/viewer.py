@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from spacy.tokens import Doc
 
-from ..docs import to_record
+from ..docs import text_of, to_record
 from ..errors import RelextError
 from ..records import Entity, Offsets, Record, Relation
 from ..schema import Json
@@ -14,6 +14,7 @@ from .excerpts import focus_of, name_of
 from .page import Page, fill
 
 MAX_DOCUMENTS = 10_000
+MAX_CHARACTERS = 50_000_000
 
 Documents = Doc | Record | Iterable[Doc | Record]
 
@@ -31,16 +32,9 @@ def render(
     With `gold`, in any order, relations are marked as hits, misses and false alarms.
     `height` is the page's height in a notebook, in pixels.
     """
-    shown = []
-    for item in _each(docs):
-        if len(shown) == MAX_DOCUMENTS:
-            raise RelextError(
-                f"A page holds at most {MAX_DOCUMENTS:,} documents. Show the first ones with "
-                "--limit, or pass fewer."
-            )
-        with_tokens = gold is not None and isinstance(item, Doc)
-        tokens = [(t.idx, t.idx + len(t)) for t in item] if with_tokens else []  # type: ignore
-        shown.append((_as_record(item), tokens))
+    shown = [
+        (_as_record(item), _tokens(item) if gold is not None else []) for item in _limited(docs)
+    ]
     records = [record for record, _ in shown]
     truths = [None] * len(records) if gold is None else _gold_for(records, gold)
     symmetric = {
@@ -68,6 +62,22 @@ def _each(docs: Documents) -> Iterator[Doc | Record]:
         if not isinstance(item, Doc | Record):
             raise RelextError(f"render takes Doc or Record objects, not {type(item).__name__}")
         yield item
+
+
+def _limited(docs: Documents) -> Iterator[Doc | Record]:
+    characters = 0
+    for count, item in enumerate(_each(docs), start=1):
+        characters += len(text_of(item) if isinstance(item, Doc) else item.text)
+        if count > MAX_DOCUMENTS or characters > MAX_CHARACTERS:
+            raise RelextError(
+                f"A page holds at most {MAX_DOCUMENTS:,} documents and {MAX_CHARACTERS:,} "
+                "characters. Show the first ones with --limit, or pass fewer."
+            )
+        yield item
+
+
+def _tokens(item: Doc | Record) -> list[Offsets]:
+    return [(t.idx, t.idx + len(t)) for t in item] if isinstance(item, Doc) else []
 
 
 def _as_record(item: Doc | Record) -> Record:

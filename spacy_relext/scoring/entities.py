@@ -22,8 +22,6 @@ class EntityScores:
         if gold.entities is None:
             return
         truths, found = self._items(gold.mentions()), self._items(predicted.mentions())
-        if self.by == "id":
-            truths |= {(entity.label, plain_id(entity.id)) for entity in gold.entities if entity.id}
         judged = self._items(_touching(gold, predicted)) if "entities" in gold.partial else found
         for item in truths:
             self.per_label[item[0]].add("hit" if item in found else "miss")

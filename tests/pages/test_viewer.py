@@ -108,6 +108,15 @@ def test_markup_stays_text(show):
     assert tab.locator("img").count() == 0
 
 
+def test_on_a_phone_each_pane_is_as_wide_as_the_screen(show, tab):
+    size = tab.viewport_size
+    tab.set_viewport_size({"width": 400, "height": 700})
+    panes = show(render([PREDICTED, GOLD])).locator("header, nav, main, aside, footer")
+    widths = panes.evaluate_all("panes => panes.map(pane => pane.offsetWidth)")
+    tab.set_viewport_size(size)
+    assert widths == [400] * 5
+
+
 def test_no_documents(show):
     assert texts(show(render([])), "#relations") == ["No documents."]
 

@@ -100,14 +100,18 @@ function lightUp(pieces, entities, focus, symmetric) {
     pieces.filter((p) => touches(p, offsets) && p.spans.some((span) => span.index === index));
   const head = focus ? mentionAt(focus.head, entities[0]) : [];
   const tail = focus ? mentionAt(focus.tail, entities[1]) : [];
-  const bridges = (focus?.bridge ?? []).map((token) => pieces.filter((p) => touches(p, token)));
+  const ends = new Set([...head, ...tail]);
+  const bridges = (focus?.bridge ?? [])
+    .map((token) => pieces.filter((piece) => touches(piece, token) && !ends.has(piece)))
+    .filter((bridge) => bridge.length);
+  const between = new Set(bridges.flat());
 
   $("text").classList.toggle("selecting", entities.length > 0);
   for (const piece of pieces) {
     const lit = piece.spans.find((span) => entities.includes(span.index));
     piece.node.classList.toggle("lit", Boolean(lit));
-    piece.node.classList.toggle("focus", head.includes(piece) || tail.includes(piece));
-    piece.node.classList.toggle("bridge", bridges.flat().includes(piece));
+    piece.node.classList.toggle("focus", ends.has(piece));
+    piece.node.classList.toggle("bridge", between.has(piece));
     if (piece.type) typed(piece.node, lit?.entity.type ?? piece.type);
   }
   const stops = [head, ...bridges, tail].map((stop) => stop[0]?.node);

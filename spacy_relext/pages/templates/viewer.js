@@ -89,11 +89,11 @@ function relationRow(relation) {
     return entity.spans.length ? [node] : [node, element("span", "faint", " (not in the text)")];
   });
   const arrow = element("span", "faint", isSymmetric(relation) ? " ↔ " : " → ");
-  const details = element("span", "details", relation.label);
+  const details = element("span", "details", element("span", "", relation.label));
   if (relation.score !== null) {
     const meter = element("span", "meter");
     meter.style.setProperty("--score", `${100 * relation.score}%`);
-    details.append(meter, relation.score.toFixed(2));
+    details.append(element("span", "", meter, relation.score.toFixed(2)));
   }
   const kind = relation.shownAs;
   const verdict = kind in MARKS ? `${MARKS[kind]} ${VERDICTS[kind]}` : "";
@@ -200,7 +200,7 @@ function stepRelation(step) {
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const inControl = event.target.matches("select, input:not([type=checkbox])");
-  if (inControl && (event.key === "Escape" || event.key === "Enter") && event.target.type) {
+  if (inControl && (event.key === "Escape" || event.key === "Enter")) {
     return $("reader").focus({ preventScroll: true });
   }
   const action = {
