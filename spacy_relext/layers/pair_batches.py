@@ -43,11 +43,14 @@ def make_batch(
     )
 
 
+def id_hash(kb_id: str | None) -> int:
+    """0 for no id. Sources differ in whether they write "MESH:D008094" or "D008094"."""
+    return crc32((kb_id or "").rpartition(":")[2].encode(errors="replace"))
+
+
 def _id_hashes(window: Window) -> numpy.ndarray:
     entities = window.layout.entities
-    # Sources differ in whether they write "MESH:D008094" or "D008094".
-    ids = [(entities[index].id or "").rpartition(":")[2] for index in window.entities.tolist()]
-    return numpy.array([crc32(kb_id.encode(errors="replace")) for kb_id in ids])
+    return numpy.array([id_hash(entities[index].id) for index in window.entities.tolist()])
 
 
 def _pad(

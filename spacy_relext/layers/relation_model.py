@@ -48,7 +48,7 @@ def _init(model: Model, X: Any = None, Y: Any = None) -> None:
     width = tok2vec.maybe_get_dim("nO") if "nO" in tok2vec.dim_names else None
     width = width or tok2vec.predict(X[0])[0].shape[1]
     for scorer in model.layers[1:]:
-        shim_of(scorer).build(input_width=width, **Y)
+        scorer.initialize(Y={"input_width": width, **Y})
 
 
 def _resize(model: Model, *, types: int, labels: int) -> None:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
+import torch
 from thinc.api import Model
 from torch import Tensor, nn
 
@@ -10,7 +12,8 @@ from ..nn.feature_scorer import FeatureScorer
 from ..nn.pairs import PairBatch, PairScores
 from ..nn.second_order_scorer import SecondOrderScorer
 from .encoders import module_maker
-from .torch_layer import running, torch_layer
+from .hierarchy import read_hierarchy
+from .torch_layer import running, shim_of, torch_layer
 
 Scorer = Model[tuple[Tensor, PairBatch], PairScores]
 
@@ -50,20 +53,48 @@ def build_second_order_scorer(
 def build_feature_scorer(
     width: int = 64,
     buckets: int = 131072,
-    word_scale: float = 1.0,
-    ids: bool = True,
-    rate: float = 1.0,
+    word_scale: float = 0.5,
+    id_scale: float = 2.0,
+    class_scale: float = 1.0,
+    hierarchy: str | None = None,
+    rivalry: bool = True,
+    rate: float = 3.0,
 ) -> Scorer:
-    """Score pairs from counts, distances, hashed context words and, with `ids`, entity ids."""
+    """Score pairs from counts, distances, hashed context words and entity ids.
+
+    `hierarchy` is a table of ids and dotted paths, read once and saved with the pipeline.
+    `rate` scales the learning rate.
+    """
     make_module = partial(
-        FeatureScorer, width=width, buckets=buckets, word_scale=word_scale, ids=ids
+        FeatureScorer,
+        width=width,
+        buckets=buckets,
+        word_scale=word_scale,
+        id_scale=id_scale,
+        class_scale=class_scale,
+        rivalry=rivalry,
     )
-    return scorer_layer("feature_scorer", make_module, rate)
+    init = partial(_init_features, hierarchy)
+    return torch_layer("feature_scorer", make_module, _forward, init=init, rate_scale=rate)
 
 
-def scorer_layer(name: str, make_module: Callable[..., nn.Module], rate: float = 1.0) -> Scorer:
+def scorer_layer(name: str, make_module: Callable[..., nn.Module]) -> Scorer:
     """Wrap a module that is built from `input_width`, `types` and `labels`."""
-    return torch_layer(name, make_module, _forward, rate_scale=rate)
+    return torch_layer(name, make_module, _forward, init=_init)
+
+
+def _init(model: Model, X: Any = None, Y: Any = None) -> None:
+    shim_of(model).build(**Y)
+
+
+def _init_features(hierarchy: str | None, model: Model, X: Any = None, Y: Any = None) -> None:
+    shim = shim_of(model)
+    if hierarchy:
+        ids, places = map(torch.from_numpy, read_hierarchy(hierarchy))
+        shim.build(**Y, concepts=len(ids))
+        shim.module.hierarchy.load_state_dict({"ids": ids, "places": places})
+    else:
+        shim.build(**Y, concepts=0)
 
 
 def _forward(

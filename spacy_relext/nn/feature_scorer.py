@@ -5,11 +5,13 @@ from torch import Tensor, nn
 
 from .batching import take_each, take_rows
 from .dropout import Dropout
+from .hierarchy import Hierarchy
 from .pair_network import nearness
 from .pairs import PairBatch, PairScores
+from .rivalry import KINDS, Rivalry, kinship
 from .structure import rival_counts
 
-_ENTITY_NUMBERS, _PAIR_NUMBERS = 8, 9
+_ENTITY_NUMBERS, _PAIR_NUMBERS = 7 + KINDS, 9
 _AROUND = (-3, -2, -1, 0, 1, 2)
 _MIXER = 0x2545F4914F6CDD1D
 
@@ -21,39 +23,58 @@ class FeatureScorer(nn.Module):
         input_width: int,
         types: int,
         labels: int,
+        concepts: int,
         width: int,
         buckets: int,
         word_scale: float,
-        ids: bool,
+        id_scale: float,
+        class_scale: float,
+        rivalry: bool,
     ) -> None:
         super().__init__()
-        self.word_scale, self.uses_ids = word_scale, ids
+        self.word_scale, self.id_scale, self.class_scale = word_scale, id_scale, class_scale
+        self.hierarchy = Hierarchy(concepts) if concepts else None
         self.hidden = nn.Linear(2 * _ENTITY_NUMBERS + _PAIR_NUMBERS, width)
         self.head_type = nn.Parameter(torch.zeros(types, width))
         self.tail_type = nn.Parameter(torch.zeros(types, width))
         self.output = nn.Linear(width, labels)
         nn.init.constant_(self.output.bias, -2.0)
         self.weights = nn.Parameter(torch.zeros(buckets, labels))
+        self.rivalry = Rivalry() if rivalry else None
         self.dropout = Dropout()
 
     def forward(self, rows: Tensor, batch: PairBatch) -> PairScores:
         """The encoder's `rows` are not used."""
+        broader, classes = self.hierarchy(batch.ids) if self.hierarchy else (None, None)
+        kin = kinship(batch, broader)
         # Inside a mention, a token stands for its entity's type.
         types = (batch.inside * (batch.types + 1)[..., None]).amax(1)
         words = torch.where(types > 0, types, batch.words) * batch.token_mask
-        lexical = self._around(words, batch) + self._between(words, batch)
-        return PairScores(self._structure(batch) + self.word_scale * lexical)
+        roles = self.word_scale * self._around(words, batch)
+        roles = roles + self.id_scale * self._known(batch.ids[..., None], 2)
+        if classes is not None:
+            roles = roles + self.class_scale * self._known(classes, 8)
+        logits = take_each(roles[:, :, 0], batch.heads) + take_each(roles[:, :, 1], batch.tails)
+        logits = (
+            logits + self.word_scale * self._between(words, batch) + self._structure(kin, batch)
+        )
+        return PairScores(self.rivalry(logits, kin, batch) if self.rivalry else logits)
 
-    def _structure(self, batch: PairBatch) -> Tensor:
-        entities = _entity_numbers(batch)
+    def _structure(self, kin: Tensor, batch: PairBatch) -> Tensor:
+        entities = torch.cat([_entity_numbers(batch), kin[:, 1:].amax(-1).mT], -1)
         head, tail = take_each(entities, batch.heads), take_each(entities, batch.tails)
         hidden = self.hidden(torch.cat([head, tail, _pair_numbers(batch)], -1))
         hidden = hidden + take_rows(self.head_type, batch.types.gather(1, batch.heads))
         hidden = hidden + take_rows(self.tail_type, batch.types.gather(1, batch.tails))
         return self.output(hidden.relu())
 
+    def _known(self, keys: Tensor, kind: int) -> Tensor:
+        """Weigh each entity's keys (W, E, K), of which 0 is none, for each role: (W, E, 2, R)."""
+        known = (keys != 0)[..., None, None]
+        return (self._lookup(keys, kind) * known).sum(2) / known.sum(2).clamp(min=1).sqrt()
+
     def _around(self, words: Tensor, batch: PairBatch) -> Tensor:
-        """Weigh each entity's id, and the words on each side of its mentions, for its role."""
+        """Weigh the words on each side of an entity's mentions, for each role: (W, E, 2, R)."""
         steps = words.new_tensor(_AROUND)
         edges = torch.where(steps < 0, batch.starts[..., None], batch.ends[..., None])
         padded = nn.functional.pad(words, (3, 3))
@@ -61,12 +82,7 @@ class FeatureScorer(nn.Module):
         pairs = near[..., [1, 3]] * _MIXER + near[..., [2, 4]]
         keys = torch.cat([near + (steps < 0), pairs + words.new_tensor([2, 3])], -1)
         entities = batch.owns @ self._lookup(keys, 0).sum(2).flatten(2)
-        entities = (
-            entities.unflatten(2, (2, -1)) / batch.counts.clamp(min=1).sqrt()[..., None, None]
-        )
-        if self.uses_ids:
-            entities = entities + 3 * self._lookup(batch.ids, 2) * (batch.ids != 0)[..., None, None]
-        return take_each(entities[:, :, 0], batch.heads) + take_each(entities[:, :, 1], batch.tails)
+        return (entities / batch.counts.clamp(min=1).sqrt()[..., None]).unflatten(2, (2, -1))
 
     def _between(self, words: Tensor, batch: PairBatch) -> Tensor:
         """Weigh the words between mentions that share a sentence, for the order they come in."""
@@ -86,7 +102,7 @@ class FeatureScorer(nn.Module):
 
     def _lookup(self, keys: Tensor, kind: int) -> Tensor:
         """Give (..., 2, R): two weights a key, for the two roles or the two orders."""
-        salted = (keys[..., None] * 8 + keys.new_tensor([kind, kind + 1])) * _MIXER
+        salted = (keys[..., None] * 16 + keys.new_tensor([kind, kind + 1])) * _MIXER
         return self.dropout(take_rows(self.weights, (salted >> 20) % len(self.weights)))
 
 
