@@ -22,6 +22,9 @@ _HOMES = {
     "calibrate": "pipeline.calibrate",
     "read_records": "formats",
     "write_records": "formats",
+    "evaluate": "evaluation",
+    "render": "pages",
+    "render_report": "pages",
 }
 
 __all__ = list(_HOMES)

@@ -8,13 +8,13 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from spacy.attrs import ORTH, SPACY
+from spacy.attrs import IDX, LENGTH, ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
 from .errors import RecordError
-from .records import FORMAT_VERSION, Entity, Mention, Record, Relation
+from .records import FORMAT_VERSION, Entity, Mention, Offsets, Record, Relation
 from .schema import (
     Json,
     entity_from_json,
@@ -134,6 +134,11 @@ def text_of(doc: Doc) -> str:
     """`doc.text`, several times faster, since it makes no `Token` objects."""
     strings, tokens = doc.vocab.strings, doc.to_array([ORTH, SPACY]).reshape(-1, 2).tolist()
     return "".join([strings[word] + " " if space else strings[word] for word, space in tokens])
+
+
+def token_offsets(doc: Doc) -> list[Offsets]:
+    starts_and_lengths = doc.to_array([IDX, LENGTH]).reshape(-1, 2).tolist()
+    return [(start, start + length) for start, length in starts_and_lengths]
 
 
 def has_given_entities(doc: Doc) -> bool:

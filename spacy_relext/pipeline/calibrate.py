@@ -5,13 +5,12 @@ from functools import partial
 
 from spacy.language import Language
 
-from ..docs import input_doc, to_record
+from ..docs import input_doc, to_record, token_offsets
 from ..errors import RelextError
 from ..formats import read_records
 from ..records import Record
 from ..scoring import Outcome, match_relations
 from ..training.calibration import fit_calibration
-from ..training.scorer import token_offsets
 from .relation_extractor import RelationExtractor
 
 

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
-from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..docs import to_record
-from ..records import Offsets
+from ..docs import to_record, token_offsets
 from ..scoring import RelationScores
 
 
@@ -32,8 +30,3 @@ def score_relations(
 
 def make_relation_scorer() -> Callable[..., dict[str, Any]]:
     return score_relations
-
-
-def token_offsets(doc: Doc) -> list[Offsets]:
-    starts_and_lengths = doc.to_array(["IDX", "LENGTH"]).reshape(-1, 2).tolist()
-    return [(start, start + length) for start, length in starts_and_lengths]
