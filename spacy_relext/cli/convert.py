@@ -16,7 +16,7 @@ def convert_command(
         str | None,
         Option(
             "--from",
-            help="jsonl, spacy, pubtator, bioc-xml, bioc-json, brat, prodigy, labelstudio, "
+            help="jsonl, spacy, pubtator, bioc, bioc-xml, bioc-json, brat, prodigy, labelstudio, "
             "semeval, i2b2, docred, scierc, pubmed, medline, csv, text or lines. "
             "Recognised from name and content if left out.",
         ),

@@ -40,7 +40,9 @@ def separator_after(kinds: list[str]) -> str:
 
 def parse_document(source: Source, data: Json) -> Record:
     # PubTator3 gives a full text its PMC number, and the same paper's abstract its PMID.
-    source.document = identifier(data.get("pmid")) or identifier(str(data.get("id") or "").strip())
+    source.document = (
+        identifier(data.get("pmid")) or identifier(data.get("id")) or ""
+    ).strip() or None
     parts = _Parts(source, data)
     quotes = [(_quote(annotation), piece) for annotation, piece, _ in parts.annotations]
     layout = lay_out(source, parts.pieces, quotes)
@@ -67,7 +69,8 @@ class _Parts:
         self.annotations: list[tuple[Json, int | None, int]] = []
         self.relations: list[tuple[Json, int]] = []
         kinds: list[str] = []
-        for passage in objects(data, "passages"):
+        passages = objects(data, "passages")
+        for passage in passages:
             infons = _Infons(passage)
             kind = infons.take("type", "section_type", "section") or ""
             first = len(self.pieces)
@@ -76,7 +79,8 @@ class _Parts:
                 separator = " " if len(self.pieces) > first else separator_after(kinds)
                 self._add(sentence, None if has_text else separator)
             if len(self.pieces) > first:
-                kinds = [*kinds[:1], kind]
+                # Two passages without types are a title and an abstract, as in BioRED's JSON.
+                kinds = [*kinds[:1], kind or ("title" if len(passages) == 2 else "")]
                 if kind:
                     self.passages.append((kind, first, len(self.pieces) - 1))
             source.lost("infons of passages besides their type", count=bool(infons.rest))

@@ -42,12 +42,12 @@ class Builder:
             self.without_mention.discard(index)
 
     def entity_label(self, label: str | None) -> str:
-        if not label:
+        if not (label := label and label.strip()):
             self.cursor.repaired(f"mentions and arguments with no label, labelled {GENERIC_ENTITY}")
         return label or GENERIC_ENTITY
 
     def relate(self, head: int, tail: int, label: str | None, **details: Any) -> Relation:
-        if not label:
+        if not (label := label and label.strip()):
             self.cursor.repaired(f"relations with no label, labelled {GENERIC_RELATION}")
         self.relations.append(Relation(head, tail, label or GENERIC_RELATION, **details))
         return self.relations[-1]

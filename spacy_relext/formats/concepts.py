@@ -76,7 +76,7 @@ class ConceptBuilder(Builder):
     def argument(self, id: str, label: str | None = None) -> int:
         """The entity that a relation names. One without mentions is made if there is none."""
         by_label = self.labels_of(id)
-        if not by_label:
+        if not by_label or (label == "Gene" and all(name in _SPECIES for name in by_label)):
             self.cursor.repaired("ids in relations that no mention has, kept as entities", id)
             return self.add_concepts(label or GENERIC_ENTITY, None, [id])[0]
         if id not in self.by_id:

@@ -45,6 +45,8 @@ _BINARY = {
 def read_source(source: Source, format: str | None) -> Iterator[Record]:
     """Read an open file as the named format, or else as the one that it seems to have."""
     format = format or _file_format(source)
+    if format == "bioc":
+        format = "bioc-xml" if source.opening.startswith("<") else "bioc-json"
     if format not in ("spacy", "xml", "bioc-xml", "pubmed"):
         _check_is_text(source)
     if format == "json":
@@ -113,6 +115,6 @@ def _json_format(value: dict[str, Any], text_field: str | None) -> str:
         return "labelstudio"
     if "result" in value and isinstance(value.get("task"), dict):
         return "labelstudio"
-    if "spans" in value or "_task_hash" in value or ("tokens" in value and "relations" in value):
+    if "spans" in value or "_task_hash" in value or {"text", "tokens", "relations"} <= value.keys():
         return "prodigy"
     return "prodigy" if value.get("answer") in ("accept", "reject", "ignore") else "jsonl"

@@ -1,7 +1,8 @@
 """Find the files to read, and the files that belong with them."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from ..errors import RelextError
@@ -10,6 +11,7 @@ from .report import Cursor, Report
 from .source import STANDARD_STREAM, plain_name, suffix
 
 Paths = str | Path | Iterable[str | Path]
+Exists = Callable[[Path, str, str], bool]
 
 # Where i2b2's releases keep each kind of file, seen from the folder of another kind.
 _I2B2_FOLDERS = {
@@ -49,19 +51,24 @@ def input_files(
     return list(units.values())
 
 
-def sibling(path: Path, new_suffix: str, folders: Iterable[str] = (".",)) -> Path | None:
+def _is_file(parent: Path, relative: str, name: str) -> bool:
+    return Path(os.path.normpath(parent / relative), name).is_file()
+
+
+def sibling(
+    path: Path, new_suffix: str, folders: Iterable[str] = (".",), exists: Exists = _is_file
+) -> Path | None:
     """Find the file with the same stem and another suffix, compressed or not."""
-    stem = plain_name(path).stem
+    parent, stem = path.parent, plain_name(path).stem
     for folder in folders:
         for ending in (new_suffix, f"{new_suffix}.gz", new_suffix.upper()):
-            candidate = os.path.normpath(path.parent / folder / f"{stem}{ending}")
-            if os.path.isfile(candidate):  # noqa: PTH113  (Path costs more, on every text file)
-                return Path(candidate)
+            if exists(parent, folder, stem + ending):
+                return Path(os.path.normpath(parent / folder), stem + ending)
     return None
 
 
-def i2b2_sibling(path: Path, new_suffix: str) -> Path | None:
-    return sibling(path, new_suffix, _I2B2_FOLDERS[new_suffix])
+def i2b2_sibling(path: Path, new_suffix: str, exists: Exists = _is_file) -> Path | None:
+    return sibling(path, new_suffix, _I2B2_FOLDERS[new_suffix], exists)
 
 
 def relationships_file(path: Path) -> Path | None:
@@ -76,14 +83,14 @@ def _renamed(path: Path, old: str, new: str, new_suffix: str) -> Path | None:
     return sibling(path.with_name(f"{stem.removesuffix(old)}{new}{new_suffix}"), new_suffix)
 
 
-def _unit(path: Path, format: str | None) -> Path:
+def _unit(path: Path, format: str | None, exists: Exists = _is_file) -> Path:
     """The file through which this one is read."""
     ending = suffix(path)
     unit = None
     if format in (None, "brat") and ending in (".txt", ".a2"):
-        unit = sibling(path, ".ann") or sibling(path, ".a1")
+        unit = sibling(path, ".ann", exists=exists) or sibling(path, ".a1", exists=exists)
     if format in (None, "i2b2") and ending in (".txt", ".rel"):
-        unit = unit or i2b2_sibling(path, ".con")
+        unit = unit or i2b2_sibling(path, ".con", exists)
     if format in (None, "pubtator") and ending == ".tsv":
         unit = _renamed(path, "relationships", "abstracts", ".txt")
     return unit or path
@@ -92,20 +99,28 @@ def _unit(path: Path, format: str | None) -> Path:
 def _folder_units(folder: Path, format: str | None, report: Report) -> Iterator[Path]:
     formats = [FORMATS[format]] if format else FORMATS.values()
     suffixes = {ending for known in formats for ending in known.suffixes}
+
+    # Listing a folder once is far quicker than asking after each file's possible companions.
+    @lru_cache(maxsize=64)
+    def names(parent: Path, relative: str) -> set[str]:
+        place = Path(os.path.normpath(parent / relative))
+        return {path.name for path in place.glob("*")}
+
     for path in _walk(folder):
-        unit = _unit(path, format)
-        if suffix(unit) == ".tsv" and plain_name(unit).stem.endswith("_relationships"):
+        unit = _unit(path, format, lambda parent, relative, name: name in names(parent, relative))
+        ending = suffix(unit)
+        if ending == ".tsv" and plain_name(unit).stem.endswith("_relationships"):
             Cursor(str(path), report).lost("files of relations whose abstracts are missing")
-        elif suffix(unit) in suffixes:
+        elif ending in suffixes:
             yield unit
-        elif suffix(unit) != ".conf":
+        elif ending != ".conf":
             Cursor(str(path), report).lost("files skipped because of their extension")
 
 
 def _walk(folder: Path, parents: tuple[Path, ...] = ()) -> Iterator[Path]:
     if folder.resolve() in parents:
         return
-    for path in sorted(folder.iterdir()):
+    for path in sorted(folder.iterdir(), key=lambda path: path.name):
         if path.name.startswith((".", "__MACOSX")):
             continue
         if path.is_dir():

@@ -71,6 +71,8 @@ def checked(value: Any, kind: type[T], what: str) -> T:
 
 def identifier(value: Any) -> str | None:
     """Give an id that may be written as a number."""
+    if type(value) is float and value.is_integer():
+        value = int(value)
     return None if value is None or value == "" else str(value)
 
 
@@ -91,12 +93,12 @@ def _documents(value: Any) -> Iterator[Any]:
 
 def _is_json_lines(source: Source) -> bool:
     opening = source.opening
-    if opening.startswith("[") or _COLLECTION_START.match(opening):
+    if re.match(r"\[\s*([{\]]|\Z)", opening) or _COLLECTION_START.match(opening):
         return False
     first, newline, _ = opening.partition("\n")
     if suffix(source.path) in (".jsonl", ".ndjson"):
         return first.strip() != "{"
-    return first.rstrip().endswith("}") or not newline
+    return not (newline and first.rstrip().endswith(("{", "[", ",")))
 
 
 def _line_values(source: Source) -> Iterator[tuple[int, Any]]:

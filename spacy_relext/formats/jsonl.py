@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ..records import Record
 from ..schema import Json, record_from_json, record_to_json
-from .fields import with_text_and_id
+from .fields import id_field, with_text_and_id
 from .json_values import identifier, read_json, to_json
 from .source import Source
 from .target import Target
@@ -19,7 +19,10 @@ def parse(source: Source, data: Json) -> Record:
     options = source.options
     if "text" not in data or options.text_field or options.id_field:
         data = with_text_and_id(data, options)
-    return record_from_json(data)
+    record = record_from_json(data)
+    if "id" not in data:
+        record.id = identifier(data.get(id_field(data, options) or ""))
+    return record
 
 
 def write(records: Iterable[Record], target: Target) -> None:

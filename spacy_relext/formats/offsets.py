@@ -112,7 +112,7 @@ def _fits_in_some_order(text: str, quote: Quote) -> bool:
 
 
 def _spaced(text: str) -> str:
-    return "".join(" " if character.isspace() else character for character in text)
+    return "".join(" " if character.isspace() else character for character in text.rstrip())
 
 
 def _letters(text: str) -> str:

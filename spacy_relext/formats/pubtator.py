@@ -15,10 +15,11 @@ from .concepts import (
     written_ids,
 )
 from .inputs import relationships_file
-from .offsets import Quote, in_code_points, locate
+from .offsets import Quote, fit_count, in_code_points, locate
 from .source import Lines, Source, check_block, check_text
 from .target import Target, written_label
 
+Texts = list[tuple[str, str]]
 Rows = list[tuple[int | None, list[str]]]
 
 _TEXT_LINE = re.compile(r"([^|\t]+)\|([A-Za-z_]+)\|")
@@ -38,9 +39,10 @@ _ARGUMENT_TYPES = {
 def read(source: Source) -> Iterator[Record]:
     separate = _separate_relations(source)
     unused = set(separate)
-    for lines in source.blocks(_is_title):
-        yield from source.attempt(lines[0][0], _parse, lines, separate)
-        unused.discard(source.document or "")
+    for block in source.blocks(_is_title):
+        if lines := [line for line in block if line[1][0] != "#" or _has_columns(line[1])]:
+            yield from source.attempt(lines[0][0], _parse, lines, separate)
+            unused.discard(source.document or "")
     source.line = None
     for source.document in sorted(unused):
         count = len(separate[source.document])
@@ -52,6 +54,11 @@ def _is_title(line: str) -> bool:
     return bar > 0 and line[bar : bar + 3] in ("|t|", "|T|") and "\t" not in line[:bar]
 
 
+def _has_columns(line: str) -> bool:
+    """Tells a document whose id starts with # from a comment."""
+    return "\t" in line or bool(_TEXT_LINE.match(line))
+
+
 def _separate_relations(source: Source) -> dict[str, Rows]:
     rows: dict[str, Rows] = {}
     if path := source.options.relations_file or relationships_file(source.path):
@@ -59,6 +66,8 @@ def _separate_relations(source: Source) -> dict[str, Rows]:
             for number, line in file.lines():
                 file.line = number
                 columns = [column.strip() for column in check_text(line).split("\t")]
+                if line[0] == "#" or not any(columns):
+                    continue
                 if len(columns) < 4:
                     raise RecordError("a relation needs document, label and two ids between tabs")
                 rows.setdefault(columns[0], []).append((None, columns))
@@ -66,15 +75,20 @@ def _separate_relations(source: Source) -> dict[str, Rows]:
 
 
 def _parse(source: Source, lines: Lines, separate: dict[str, Rows]) -> Record:
-    record, mentions, relations = _sort_lines(source, lines)
+    texts, mentions, relations = _sort_lines(source, lines)
+    quotes = [Quote(((int(row[1]), int(row[2])),), row[3]) for _, row in mentions]
+    record = _text_record(source.document, texts)
+    if texts[0][1].endswith(" "):
+        # An editor may have added spaces that the offsets do not count.
+        trimmed = _text_record(source.document, [(kind, text.rstrip()) for kind, text in texts])
+        record = max(record, trimmed, key=lambda reading: fit_count(reading.text, quotes))
     relations += separate.get(record.id or "", [])
     builder = ConceptBuilder(source, record, {id for _, row in relations for id in row[2:4]})
-    quotes = [Quote(((int(row[1]), int(row[2])),), row[3]) for _, row in mentions]
     quotes = in_code_points(source, record.text, quotes)
     for (source.line, row), quote in zip(mentions, quotes, strict=True):
         mention = locate(source, record.text, quote)
         ids = builder.ids(row[5]) if len(row) > 5 else ()
-        builder.add_concepts(builder.entity_label(row[4].strip()), mention, ids)
+        builder.add_concepts(builder.entity_label(row[4]), mention, ids)
         if len(row) > 6 and (extra := " ".join(row[6:]).strip()):
             if "|" in extra and "|" in row[5]:
                 source.repaired(COMPOSITE_NOTE, extra)
@@ -85,12 +99,12 @@ def _parse(source: Source, lines: Lines, separate: dict[str, Rows]) -> Record:
     return builder.finish()
 
 
-def _sort_lines(source: Source, lines: Lines) -> tuple[Record, Rows, Rows]:
+def _sort_lines(source: Source, lines: Lines) -> tuple[Texts, Rows, Rows]:
     first = _TEXT_LINE.match(check_text(lines[0][1]))
     if not first or first[2].lower() != "t":
         raise RecordError(f"a PubTator record starts with ID|t|title, not {lines[0][1]!r:.60}")
     id = source.document = first[1].strip()
-    texts: list[tuple[str, str]] = []
+    texts: Texts = []
     mentions: Rows = []
     relations: Rows = []
     for source.line, line in check_block(lines):
@@ -101,7 +115,11 @@ def _sort_lines(source: Source, lines: Lines) -> tuple[Record, Rows, Rows]:
         elif len(row) >= 5 and _is_offset(row[1]) and _is_offset(row[2]):
             owner = row[0]
             mentions.append((source.line, row))
-        elif len(row) >= 4 and not _is_offset(row[1]) and row[2].strip() and row[3].strip():
+        elif len(row) == 6 and _is_offset(row[3]) and _is_offset(row[4]) and row[1][1:].isdigit():
+            # The FBK dialect: document, T1, type, start, end, text.
+            owner = row[0]
+            mentions.append((source.line, [row[0], row[3], row[4], row[5], row[2]]))
+        elif _is_relation(row):
             owner = row[0]
             relations.append((source.line, row))
         else:
@@ -111,14 +129,22 @@ def _sort_lines(source: Source, lines: Lines) -> tuple[Record, Rows, Rows]:
             )
         if owner != id and owner.strip() != id:
             raise RecordError(f"the line is of document {owner:.40}, which has no title line here")
-    return _text_record(id, texts), mentions, relations
+    return texts, mentions, relations
 
 
 def _is_offset(column: str) -> bool:
     return len(column) < 16 and column.strip().removeprefix("-").isdecimal()
 
 
-def _text_record(id: str, texts: list[tuple[str, str]]) -> Record:
+def _is_relation(row: list[str]) -> bool:
+    if len(row) < 4 or _is_offset(row[1]) or not (row[2].strip() and row[3].strip()):
+        return False
+    # A mention whose start is damaged would pass, but for the type and id after its text.
+    words = [word for word in map(str.strip, row[4:6]) if word and word not in _NOVELTY]
+    return len(words) < 2 or not _is_offset(row[2]) or as_score(words[0]) is not None
+
+
+def _text_record(id: str | None, texts: Texts) -> Record:
     # An empty title still counts its separator, so only empty parts at the end are dropped.
     while len(texts) > 1 and not texts[-1][1]:
         texts.pop()

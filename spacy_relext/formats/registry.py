@@ -22,6 +22,7 @@ FORMATS = {
     "jsonl": Format("jsonl", _JSON, writable=True),
     "spacy": Format("docbin", (".spacy",), writable=True),
     "pubtator": Format("pubtator", (".pubtator", ".txt"), writable=True),
+    "bioc": Format("bioc", (".xml", ".bioc", ".biocxml", *_JSON, ".biocjson"), writable=True),
     "bioc-xml": Format("bioc_xml", (".xml", ".bioc", ".biocxml"), writable=True),
     "bioc-json": Format("bioc_json", (*_JSON, ".biocjson"), writable=True),
     "brat": Format("brat", (".ann", ".a1"), writable=True),

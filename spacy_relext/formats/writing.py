@@ -9,7 +9,7 @@ from ..files import atomic_output
 from ..records import Record
 from .registry import WRITABLE, format_module, format_name
 from .report import Report
-from .source import STANDARD_STREAM, plain_name
+from .source import STANDARD_STREAM, plain_name, suffix
 from .target import Target
 
 _BY_ENDING = {
@@ -42,6 +42,8 @@ def write_records(
     """
     path = Path(path)
     format = format_name(format, WRITABLE) if format else _format_from_name(path)
+    if format == "bioc":
+        format = "bioc-json" if suffix(path) == ".json" else "bioc-xml"
     _check_output(path, format)
     notes = report or Report()
     is_stream = path == STANDARD_STREAM

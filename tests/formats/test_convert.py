@@ -1,0 +1,86 @@
+import gzip
+import json
+
+import pytest
+
+from spacy_relext.errors import RelextError
+from spacy_relext.files import atomic_output
+from spacy_relext.formats import READABLE, WRITABLE, read_records
+
+GOOD = "1|t|Lithium caused tremor.\n1\t0\t7\tLithium\tChemical\tD1\n1\tCID\tD1\tD2\n\n"
+BROKEN = "2|t|Title\n2 oops\n"
+
+
+@pytest.fixture
+def convert(spacy_cli):
+    return lambda *args, **options: spacy_cli("relext", "convert", *args, **options)
+
+
+def test_it_ends_with_counts_and_notes(convert, save, tmp_path):
+    result = convert(save("a.txt", GOOD), "--output", tmp_path / "new/a.jsonl.gz")
+    assert result.exit_code == 0
+    assert "Read 1 document, 1 mention and 1 relation." in result.stdout
+    assert "a.txt, line 3, document 1: D2" in result.stdout
+    assert json.loads(gzip.decompress((tmp_path / "new/a.jsonl.gz").read_bytes()))["id"] == "1"
+
+
+@pytest.mark.parametrize("format", WRITABLE)
+def test_every_output_is_recognised_again(convert, save, tmp_path, report, format):
+    assert convert(save("a.txt", GOOD), "-o", tmp_path / "out", "--to", format).exit_code == 0
+    [record] = read_records(tmp_path / "out", report=report)
+    assert (record.id, record.text) == ("1", "Lithium caused tremor.")
+
+
+def test_pipes_carry_only_records(convert):
+    result = convert("-", "-o", "-", stdin=gzip.compress(GOOD.encode()))
+    assert json.loads(result.stdout)["text"] == "Lithium caused tremor."
+    assert "Read 1 document" in result.stderr
+
+
+def test_a_broken_record_leaves_the_old_output(convert, save, tmp_path):
+    source, output = save("a.txt", GOOD + BROKEN), save("out.jsonl", "old")
+    result = convert(source, "-o", output, "--overwrite")
+    assert result.exit_code == 1
+    assert "a.txt, line 6, document 2: expected a mention" in result.stderr
+    assert (output.read_text(), sorted(tmp_path.iterdir())) == ("old", [source, output])
+    assert convert(source, "-o", output, "--overwrite", "--skip-broken").exit_code == 0
+    assert len(list(read_records(output))) == 1
+
+
+def test_an_output_is_not_overwritten_unasked(convert, save):
+    output = save("out.jsonl", "old")
+    result = convert(save("a.txt", GOOD), "-o", output)
+    assert (result.exit_code, output.read_text()) == (1, "old")
+    assert "--overwrite" in result.stderr
+
+
+def test_an_ambiguous_name_asks_for_the_format(convert, save, tmp_path):
+    assert "--to" in convert(save("a.txt", GOOD), "-o", tmp_path / "out.json").stderr
+
+
+def test_help_lists_every_format(convert):
+    text = convert("--help").stdout
+    assert [name for name in READABLE if name not in text] == []
+
+
+def test_a_replaced_file_keeps_its_permissions_and_its_link(save, tmp_path):
+    real = save("real.txt", "old")
+    real.chmod(0o600)
+    (tmp_path / "link.txt").symlink_to(real)
+    with atomic_output(tmp_path / "link.txt", overwrite=True) as draft:
+        draft.write_text("new")
+        assert real.read_text() == "old"
+    assert (real.read_text(), real.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_only_a_folder_replaces_a_folder(save):
+    folder = save("out/old.txt", "old").parent
+    with (
+        pytest.raises(RelextError, match="is a folder"),
+        atomic_output(folder, overwrite=True) as draft,
+    ):
+        draft.write_text("new")
+    with atomic_output(folder, overwrite=True) as draft:
+        draft.mkdir()
+        (draft / "new.txt").touch()
+    assert [path.name for path in folder.iterdir()] == ["new.txt"]
