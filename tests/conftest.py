@@ -46,6 +46,8 @@ def trained_path(root, tmp_path_factory):
         "paths.train": str(root / "assets/demo/train.jsonl"),
         "paths.dev": str(root / "assets/demo/dev.jsonl"),
         "paths.pretrained": None,
+        "paths.names": None,
+        "paths.hierarchy": None,
         "training.max_steps": 200,
         "training.eval_frequency": 200,
         "training.batcher.size": 16,
