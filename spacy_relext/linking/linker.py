@@ -9,6 +9,7 @@ from itertools import pairwise
 import srsly
 
 from ..abbreviations import defined_abbreviations
+from ..errors import RelextError
 from ..records import Record
 from .index import NameIndex, known_id
 from .ranking import (
@@ -27,7 +28,10 @@ ID_SEPARATOR = "||"
 LabelledSpan = tuple[int, int, str]
 # A name, and its entity type in lower case.
 Key = tuple[str, str]
+# By entity type in lower case.
+Indexes = dict[str, NameIndex]
 
+_VERSION = 1
 _ANY_LABEL = ""
 _NO_NAMES = NameIndex.build({})
 _FOLDS = 5
@@ -40,14 +44,16 @@ _CONJUNCTION = re.compile(r",? (?:and/or|and|or) |, |(?<=[a-z]{3})/(?=[a-z]{3})"
 
 @dataclass
 class Linker:
-    """Looks names up by entity type, in what it `learned` from records and then in `tables`.
+    """Looks names up by entity type: in what it `learned`, then in `tables`, then in `weak`.
 
-    `frequencies` counts the records that mention each id. `weights` rank the candidates for an
-    unknown name.
+    `weak` has the names of partly annotated records, which are mostly a machine's work.
+    `frequencies` counts the other records that mention each id. `weights` rank the candidates
+    for an unknown name.
     """
 
-    tables: dict[str, NameIndex]
-    learned: dict[str, NameIndex]
+    tables: Indexes
+    weak: Indexes
+    learned: Indexes
     frequencies: dict[str, int]
     weights: dict[str, list[float]] = field(default_factory=dict)
     _cache: dict[Key, str | Candidates] = field(default_factory=dict)
@@ -55,12 +61,15 @@ class Linker:
     @classmethod
     def build(cls, names: Iterable[Name], records: Sequence[Record] = ()) -> "Linker":
         """Learn from a table, and from annotated records, which overrule it."""
+        records = [record for record in records if gold_ids(record)]
+        weak = _record_indexes(record for record in records if "entities" in record.partial)
+        records = [record for record in records if "entities" not in record.partial]
         tables = _table_indexes(names)
-        linker = cls._learn(tables, records)
+        linker = cls._learn(tables, weak, records)
         trials: dict[str, list[tuple[Candidates, str]]] = defaultdict(list)
         for fold in range(_FOLDS):
             others = [record for index, record in enumerate(records) if index % _FOLDS != fold]
-            held_out = cls._learn(tables, others)
+            held_out = cls._learn(tables, weak, others)
             for record in records[fold::_FOLDS]:
                 for label, trial in held_out._trials(record):
                     trials[label].append(trial)
@@ -74,54 +83,51 @@ class Linker:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Linker":
         saved = srsly.msgpack_loads(data)
-        tables, learned = (
-            {label: NameIndex.from_dict(index) for label, index in saved[part].items()}
-            for part in ("tables", "learned")
+        if saved["version"] != _VERSION:
+            raise RelextError(
+                f"The linker was saved in format {saved['version']}, and this release reads "
+                f"format {_VERSION}. Use the release of spacy-relext that trained the pipeline."
+            )
+        tables, weak, learned = (
+            {label: NameIndex.from_dict(index) for label, index in part.items()}
+            for part in saved["indexes"]
         )
-        return cls(tables, learned, saved["frequencies"], saved["weights"])
+        return cls(tables, weak, learned, saved["frequencies"], saved["weights"])
 
     def to_bytes(self) -> bytes:
-        saved = {
-            part: {label: index.to_dict() for label, index in indexes.items()}
-            for part, indexes in (("tables", self.tables), ("learned", self.learned))
-        }
-        return srsly.msgpack_dumps(
-            saved | {"frequencies": self.frequencies, "weights": self.weights}
-        )
+        indexes = [
+            {label: index.to_dict() for label, index in part.items()}
+            for part in (self.tables, self.weak, self.learned)
+        ]
+        rest = {"frequencies": self.frequencies, "weights": self.weights}
+        return srsly.msgpack_dumps({"version": _VERSION, "indexes": indexes, **rest})
 
     def link(self, text: str, mentions: Sequence[LabelledSpan], threshold: float) -> list[str]:
         """Give each mention's id, or "" where none is known or has `threshold` probability."""
-        keys = _meant_names(text, mentions)
-        ids, unknown = self._look_up(keys, _aliases(text, mentions, keys))
+        spans = sorted(set(mentions))
+        keys = _meant_names(text, spans)
+        ids, unknown = self._look_up(keys, _aliases(text, spans, keys))
         for key, candidates in unknown:
             chance, kb_id = choose(candidates, self.weights.get(key[1], UNTRAINED_WEIGHTS))
             ids[key] = kb_id if chance >= threshold else ""
-        return [ids[key] for key in keys]
+        key_of = dict(zip(spans, keys, strict=True))
+        return [ids[key_of[mention]] for mention in mentions]
 
     @classmethod
-    def _learn(cls, tables: dict[str, NameIndex], records: Sequence[Record]) -> "Linker":
-        votes: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
-        frequencies: Counter[str] = Counter()
-        for record in records:
-            ids = gold_ids(record)
-            frequencies.update(dict.fromkeys(ids.values(), 1))
-            names = (
-                (record.text[start:end], label, kb_id) for (start, end, label), kb_id in ids.items()
-            )
-            for text, label, kb_id in dict.fromkeys(names):
-                votes[label.casefold()][text, kb_id] += 1
-        learned = {label: NameIndex.build(found) for label, found in votes.items()}
-        return cls(tables, learned, dict(frequencies))
+    def _learn(cls, tables: Indexes, weak: Indexes, records: Sequence[Record]) -> "Linker":
+        frequencies = Counter(
+            kb_id for record in records for kb_id in sorted({*gold_ids(record).values()})
+        )
+        return cls(tables, weak, _record_indexes(records), dict(frequencies))
 
     def _trials(self, record: Record) -> Iterator[tuple[str, tuple[Candidates, str]]]:
         """Yield the candidates and the right id of each name in a record that is unknown."""
         spans = sorted({(m.start, m.end, entity.label) for entity, m in record.mentions()})
         keys, right = _meant_names(record.text, spans), gold_ids(record)
         right_ids = {key: right.get(span, "") for key, span in zip(keys, spans, strict=True)}
-        if right:
-            for key, candidates in self._look_up(keys, _aliases(record.text, spans, keys))[1]:
-                if candidates:
-                    yield key[1], (candidates, right_ids[key])
+        for key, candidates in self._look_up(keys, _aliases(record.text, spans, keys))[1]:
+            if candidates:
+                yield key[1], (candidates, right_ids[key])
 
     def _look_up(
         self, keys: list[Key], aliases: dict[Key, Key]
@@ -157,7 +163,7 @@ class Linker:
         if found is None:
             found = _coordinated_ids(name, indexes)
         if found is None:
-            found = similar_concepts(name, indexes[0], indexes[1:], self.frequencies)
+            found = similar_concepts(name, indexes, self.frequencies)
         if len(self._cache) >= _CACHED_NAMES:
             self._cache.clear()
         self._cache[key] = found
@@ -165,7 +171,7 @@ class Linker:
 
     def _indexes(self, label: str) -> list[NameIndex]:
         tables = [self.tables[key] for key in (label, _ANY_LABEL) if key in self.tables]
-        return [self.learned.get(label, _NO_NAMES), *tables]
+        return [self.learned.get(label, _NO_NAMES), *tables, self.weak.get(label, _NO_NAMES)]
 
 
 def gold_ids(record: Record) -> dict[LabelledSpan, str]:
@@ -181,7 +187,17 @@ def join_ids(ids: Iterable[str]) -> str:
     return ID_SEPARATOR.join(sorted({part for kb_id in ids for part in kb_id.split(ID_SEPARATOR)}))
 
 
-def _table_indexes(names: Iterable[Name]) -> dict[str, NameIndex]:
+def _record_indexes(records: Iterable[Record]) -> Indexes:
+    counts: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for record in records:
+        ids = gold_ids(record).items()
+        found = {(label, record.text[start:end], kb_id) for (start, end, label), kb_id in ids}
+        for label, text, kb_id in sorted(found):
+            counts[label.casefold()][text, kb_id] += 1
+    return {label: NameIndex.build(found) for label, found in counts.items()}
+
+
+def _table_indexes(names: Iterable[Name]) -> Indexes:
     votes: dict[str, dict[tuple[str, str], float]] = defaultdict(dict)
     named: set[str] = set()
     for name in names:

@@ -11,10 +11,11 @@ from .index import NameIndex
 from .similarity import features_of
 from .spelling import bag, stems
 
-# What is known about a candidate. The first two say how near its nearest name is.
+# What is known about a candidate. The first four say how near its nearest name is.
 FEATURES = (
     TABLE_COSINE,
     LEARNED_COSINE,
+    WEAK_COSINE,
     COSINE,
     NAME_COVERED,
     WORDS_COVERED,
@@ -26,7 +27,7 @@ FEATURES = (
     ABBREVIATES_IN_DOCUMENT,
     WORD_COUNT,
     BIAS,
-) = range(13)
+) = range(14)
 
 Candidates = dict[str, list[float]]
 
@@ -39,15 +40,18 @@ _PENALTY = 0.03
 
 
 def similar_concepts(
-    name: str, learned: NameIndex, tables: list[NameIndex], frequencies: Mapping[str, int]
+    name: str, indexes: list[NameIndex], frequencies: Mapping[str, int]
 ) -> Candidates:
-    """Find and describe the concepts that have a name like this one."""
-    words, indexes = stems(name), [learned, *tables]
+    """Find and describe the concepts that have a name like this one.
+
+    The first index was learned from full annotation, and the last from partial annotation.
+    """
+    words = stems(name)
     if len(name) < _SHORTEST_TO_APPROXIMATE or not words:
         return {}
     found: Candidates = defaultdict(_blank)
-    for index in indexes:
-        source = LEARNED_COSINE if index is learned else TABLE_COSINE
+    sources = [LEARNED_COSINE, *[TABLE_COSINE] * (len(indexes) - 2), WEAK_COSINE]
+    for index, source in zip(indexes, sources, strict=True):
         for row, cosine, covered in index.similar.nearest(bag(words), _NEAREST_NAMES):
             features = found[index.by_bag[index.bags[row]]]
             features[source] = max(features[source], cosine)

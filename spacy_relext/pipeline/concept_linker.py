@@ -9,8 +9,9 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from spacy.util import logger
 
-from ..docs import has_given_entities, to_record
+from ..docs import has_given_entities, text_of, to_record
 from ..errors import RelextError
 from ..linking.linker import Linker, gold_ids, join_ids
 from ..linking.table import read_names
@@ -52,11 +53,9 @@ class ConceptLinker(Pipe):
         """Learn from the examples' ids, and from `names`: a TSV or CSV file, or its rows."""
         table = [] if names is None else read_names(names)
         records = [to_record(example.reference) for example in (get_examples or list)()]
-        # Partial annotation is mostly a machine's, whose mistakes would overrule the table.
-        records = [record for record in records if "entities" not in record.partial]
         if not table and not any(map(gold_ids, records)):
-            raise RelextError(
-                f"'{self.name}' has nothing to link to: no training entity has an id, and there "
+            logger.warning(
+                f"'{self.name}' will set no ids: no training entity has one, and there "
                 f"is no table. Set `names` in [initialize.components.{self.name}]."
             )
         table_labels = {name.label.casefold() for name in table}
@@ -78,7 +77,7 @@ class ConceptLinker(Pipe):
         if not spans:
             return doc
         mentions = [(span.start_char, span.end_char, span.label_) for span in spans]
-        ids = self._linker.link(doc.text, mentions, self.threshold)
+        ids = self._linker.link(text_of(doc), mentions, self.threshold)
         for span, kb_id in zip(spans, ids, strict=True):
             if self.overwrite or not span.kb_id:
                 span.kb_id = key = doc.vocab.strings.add(kb_id)
