@@ -23,6 +23,10 @@ _HOMES = {
     "read_records": "formats",
     "write_records": "formats",
     "evaluate": "evaluation",
+    "extract_records": "extract",
+    "extract_to_file": "extract",
+    "relation_rows": "extract",
+    "summarize": "summary",
     "render": "pages",
     "render_report": "pages",
 }

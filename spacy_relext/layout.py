@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy
-from spacy.attrs import IDX, LOWER
+from spacy.attrs import IDX, LENGTH, LOWER
 from spacy.tokens import Doc
 
 from .errors import RecordError
@@ -40,25 +40,27 @@ def lay_out(doc: Doc, text: str, entities: list[Entity], type_numbers: Mapping[s
             f"the document has {count:,} mentions, and the limit is {MAX_MENTIONS:,}: split it"
         )
     types = [type_numbers.get(entity.label, -1) for entity in entities]
+    places = [sorted({(m.start, m.end) for m in entity.mentions}) for entity in entities]
     found = sorted(
-        (m.start, m.end, types[index], entity.id or "", len(entity.mentions), index)
+        (start, end, types[index], entity.id or "", places[index], index)
         for index, entity in enumerate(entities)
         if types[index] >= 0
-        for m in set(entity.mentions)
+        for start, end in places[index]
     )
-    tokens = doc.to_array([IDX, LOWER]).view("int64").reshape(-1, 2)
-    token_starts = tokens[:, 0]
-    mentions = numpy.array([(0, 0, row[-1], row[0], row[1]) for row in found], "int64").reshape(
-        -1, 5
-    )
-    mentions[:, START] = token_starts.searchsorted(mentions[:, START_CHAR], "right") - 1
+    tokens = doc.to_array([IDX, LENGTH, LOWER]).view("int64").reshape(-1, 3)
+    token_starts, token_lengths, words = tokens.T
+    rows = [(0, 0, index, start, end) for start, end, *_, index in found]
+    mentions = numpy.array(rows, "int64").reshape(-1, 5)
     mentions[:, END] = token_starts.searchsorted(mentions[:, END_CHAR])
+    # A mention may start on the space after a token, which is then no part of it.
+    first = (token_starts + token_lengths).searchsorted(mentions[:, START_CHAR], "right")
+    mentions[:, START] = numpy.minimum(first, mentions[:, END] - 1)
     return Layout(
         doc,
         entities,
         numpy.array(types, "int64"),
         mentions,
-        words=tokens[:, 1],
+        words=words,
         sentence_starts=token_starts.searchsorted(sentence_starts(text)),
         paragraph_starts=token_starts.searchsorted(paragraph_starts(text)),
     )

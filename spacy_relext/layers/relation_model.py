@@ -61,7 +61,10 @@ def _forward(
 ) -> tuple[Scored, Callable]:
     docs, windows = inputs
     scorers = model.layers[1:]
-    vectors, backprop_vectors = model.get_ref("tok2vec")(docs, is_train)
+    tok2vec = model.get_ref("tok2vec")
+    # An encoder that marks the mentions in its input needs to know them.
+    encoder_input = inputs if tok2vec.attrs.get("reads_windows") else docs
+    vectors, backprop_vectors = tok2vec(encoder_input, is_train)
     lengths = [len(doc) for doc in docs]
     first_rows = dict(zip(map(id, docs), accumulate(lengths, initial=0), strict=False))
     # An empty document's array may have no width.

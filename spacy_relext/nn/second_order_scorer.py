@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from .attention import MASKED
 from .first_order import FirstOrder, best_mentions
 from .higher_order import HigherOrder
 from .pair_network import PairNetwork
@@ -69,11 +70,11 @@ class SecondOrderScorer(nn.Module):
             higher = self.higher(tokens, mentions, batch)
             logits = logits + self.alpha * higher.scores
         if self.pairs is not None:
-            context = (
-                higher.token_shares.softmax(-1) @ (tokens * batch.token_mask[..., None])
-                if higher
-                else None
-            )
+            context = None
+            if higher:
+                # A pair with no token outside it has no context.
+                weights = higher.token_shares.softmax(-1) * (higher.token_shares > MASKED / 2)
+                context = weights @ tokens
             logits = logits + self.pairs(mentions, context, first, batch)
         if self.training:
             return PairScores(logits)

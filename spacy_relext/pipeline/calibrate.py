@@ -25,7 +25,7 @@ def calibrate(nlp: Language, records: Iterable[Record]) -> Language:
         if isinstance(extractor, RelationExtractor):
             for given in (True, False) if finds_entities else (True,):
                 outcomes = _all_candidates(nlp, extractor, annotated, given)
-                if given or any(outcome.score is not None for outcome in outcomes):
+                if any(outcome.score is not None for outcome in outcomes):
                     extractor.set_calibration(given, fit_calibration(outcomes, extractor.labels))
     return nlp
 
