@@ -1,0 +1,6 @@
+"""From annotations to a folder that `spacy train` can run."""
+
+from .preparing import Preparation, prepare_training
+from .split import split_records
+
+__all__ = ["Preparation", "prepare_training", "split_records"]

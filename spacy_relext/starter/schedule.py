@@ -1,0 +1,60 @@
+"""How long to train: small sets get enough updates, and big ones finish in minutes."""
+
+import math
+from dataclasses import dataclass
+
+from ..inspection.proposing import Workload
+
+_CHECKPOINTS = 4
+# A candidate costs about as much time as this many tokens, and a step this many besides.
+_TOKENS_A_PAIR, _TOKENS_A_STEP = 1.0, 300
+_LARGEST_BATCH = 32
+
+
+@dataclass(frozen=True)
+class Pace:
+    """`budget` bounds all the steps' work, in tokens.
+
+    A transformer learns at `pretrained_scale` times the `rate`.
+    """
+
+    epochs: int
+    batch_tokens: int
+    least_steps: int
+    budget: float
+    rate: float
+    pretrained_scale: float | None = None
+
+
+FROM_SCRATCH = Pace(epochs=16, batch_tokens=1000, least_steps=600, budget=6e6, rate=0.003)
+FINE_TUNING = Pace(epochs=10, batch_tokens=1000, least_steps=300, budget=4e6, rate=0.002)
+TRANSFORMER = Pace(
+    epochs=8, batch_tokens=1000, least_steps=300, budget=3e6, rate=0.001, pretrained_scale=0.04
+)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    batch_size: int
+    steps: int
+    eval_frequency: int
+    reason: str
+
+
+def plan(documents: int, workload: Workload, pace: Pace) -> Schedule:
+    """The rate falls to nothing at the last step, which is therefore a checkpoint."""
+    cost = max(workload.tokens + _TOKENS_A_PAIR * workload.pairs, 1)
+    fitting = round(pace.batch_tokens / max(workload.tokens, 1))
+    crowded = math.ceil(2 * pace.batch_tokens / cost)
+    batch_size = max(min(fitting, crowded, documents // 12, _LARGEST_BATCH), 1)
+    wanted = max(pace.epochs * documents / batch_size, pace.least_steps)
+    affordable = pace.budget / (batch_size * cost + _TOKENS_A_STEP)
+    interval = max(round(min(wanted, affordable) / _CHECKPOINTS / 25), 1) * 25
+    steps = interval * _CHECKPOINTS
+    reason = (
+        f"{steps:,} steps with a batch size of {batch_size}, which is "
+        f"{steps * batch_size / documents:,.1f} passes over the data."
+    )
+    if affordable < wanted / 2:
+        reason += " That keeps it short; more `max_steps` should do better."
+    return Schedule(batch_size, steps, interval, reason)
