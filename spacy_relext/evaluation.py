@@ -7,11 +7,10 @@ from typing import Protocol, runtime_checkable
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .docs import input_doc, to_record
+from .docs import input_doc, to_record, token_offsets
 from .errors import RecordError, RelextError
 from .records import Record
 from .scoring import Evaluation
-from .training.scorer import token_offsets
 
 # A pipeline that declares no source of entities gets this many documents to find one.
 _PATIENCE = 100

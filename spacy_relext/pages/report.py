@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 
+from ..excerpts import excerpt, name_of
 from ..schema import Json
 from ..scoring import Counts, Evaluation
 from ..scoring.curves import Curve
 from ..scoring.mistakes import Instead, Mistake
 from ..scoring.tables import Table, score_tables
-from .excerpts import excerpt, name_of
 from .page import Page, fill
 
 # Distances from this one up share a row.

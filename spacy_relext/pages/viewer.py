@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from spacy.tokens import Doc
 
-from ..docs import text_of, to_record
+from ..docs import text_of, to_record, token_offsets
 from ..errors import RelextError
+from ..excerpts import focus_of, name_of
 from ..records import Entity, Offsets, Record, Relation
 from ..schema import Json
 from ..scoring import MatchBy, match_relations
-from .excerpts import focus_of, name_of
 from .page import Page, fill
 
 MAX_DOCUMENTS = 10_000
@@ -77,7 +77,7 @@ def _limited(docs: Documents) -> Iterator[Doc | Record]:
 
 
 def _tokens(item: Doc | Record) -> list[Offsets]:
-    return [(t.idx, t.idx + len(t)) for t in item] if isinstance(item, Doc) else []
+    return token_offsets(item) if isinstance(item, Doc) else []
 
 
 def _as_record(item: Doc | Record) -> Record:

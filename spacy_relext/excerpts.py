@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from itertools import pairwise, product
 
-from ..records import Entity, Evidence, Offsets, Record, Relation
-from ..sentences import sentence_starts
+from .records import Entity, Evidence, Offsets, Record, Relation
+from .sentences import sentence_starts
 
 # The most characters of a sentence that are shown on either side of a mention.
 _CONTEXT = 200
@@ -45,10 +45,11 @@ def excerpt(record: Record, relation: Relation) -> list[tuple[str, str]]:
             for mention in entities[index].mentions[:1]
         ]
     pieces, shown = [], 0
-    for start, end in _surroundings(record.text, [offsets for _, offsets in marks]):
+    spans = [offsets for _, offsets in marks]
+    for start, end in surroundings(record.text, sentence_edges(record.text), spans, _CONTEXT):
         if start > shown:
             pieces.append((" … ", ""))
-        edges = {start, end, *(edge for _, mark in marks for edge in mark if start < edge < end)}
+        edges = {start, end, *(edge for span in spans for edge in span if start < edge < end)}
         for left, right in pairwise(sorted(edges)):
             role = next((role for role, mark in marks if mark[0] <= left < mark[1]), "")
             pieces.append((record.text[left:right], role))
@@ -56,16 +57,19 @@ def excerpt(record: Record, relation: Relation) -> list[tuple[str, str]]:
     return [*pieces, (" …", "")] if pieces and shown < len(record.text) else pieces
 
 
-def _surroundings(text: str, marks: list[Offsets]) -> list[Offsets]:
-    """Widen each mark to its sentence, or to whole words of a long one, and join what touches."""
-    starts = [*sentence_starts(text), len(text)]
+def sentence_edges(text: str) -> list[int]:
+    return [*sentence_starts(text), len(text)]
+
+
+def surroundings(text: str, edges: list[int], marks: list[Offsets], reach: int) -> list[Offsets]:
+    """Widen each mark to its sentence, by at most `reach` on each side, and join what touches."""
     windows: list[Offsets] = []
     for start, end in sorted(marks):
-        left, right = starts[bisect_right(starts, start) - 1], starts[bisect_right(starts, end - 1)]
-        if start - left > _CONTEXT:
-            left = _next_word(text, start - _CONTEXT, start)
-        if right - end > _CONTEXT:
-            right = _next_word(text, end + _CONTEXT - 20, end + _CONTEXT)
+        left, right = edges[bisect_right(edges, start) - 1], edges[bisect_right(edges, end - 1)]
+        if start - left > reach:
+            left = _next_word(text, start - reach, start)
+        if right - end > reach:
+            right = _next_word(text, end + reach - 20, end + reach)
         if windows and left <= windows[-1][1]:
             left, earlier_right = windows.pop()
             right = max(right, earlier_right)
