@@ -6,14 +6,17 @@ the entities came from the user. Plain values survive every way of saving or sen
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy
 from spacy.attrs import IDX, LENGTH, ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
 from .errors import RecordError
+from .grouping import split_ids
 from .records import FORMAT_VERSION, Entity, Mention, Offsets, Record, Relation
 from .schema import (
     Json,
@@ -42,8 +45,7 @@ def gold_doc(nlp: Language, record: Record) -> Doc:
     if record.entities is not None:
         spans = _mention_spans(doc, record.entities)
         doc.spans[SPANS_KEY] = spans
-        rest = "missing" if "entities" in record.partial else "outside"
-        doc.set_ents(filter_spans(spans), default=rest)
+        _set_gold_ents(doc, filter_spans(spans), record)
     return doc
 
 
@@ -76,7 +78,7 @@ def set_entities(doc: Doc, entities: Iterable[EntityLike]) -> Doc:
     Each item is one of:
 
     - a labelled `Span`, or a tuple `(start_char, end_char, label)` with an optional id at the
-      end. Those with the same label and id become one entity;
+      end. Those with the same label and id become one entity. "NIL" and "-1" are no id;
     - a list of spans: the mentions of one entity;
     - an `Entity`, or its JSON form.
 
@@ -92,7 +94,8 @@ def set_relations(doc: Doc, relations: Iterable[RelationLike]) -> Doc:
     Each item is a `Relation`, its JSON form, or `(head, label, tail)`, where head and tail are
     mention spans or indices of entities.
     """
-    entities = to_record(doc).entities or []
+    record = to_record(doc)
+    entities = record.entities or []
     owners: dict[tuple[int, int], list[int]] = {}
     for index, entity in enumerate(entities):
         for mention in entity.mentions:
@@ -101,7 +104,7 @@ def set_relations(doc: Doc, relations: Iterable[RelationLike]) -> Doc:
 
     def index_of(argument: Span | int) -> int:
         if not isinstance(argument, Span):
-            return argument
+            return _plain(argument)
         _check_span(doc, argument)
         found = owners.get((argument.start, argument.end), [])
         if len(found) > 1:
@@ -123,8 +126,7 @@ def set_relations(doc: Doc, relations: Iterable[RelationLike]) -> Doc:
 
     length = _text_length(doc)
     checked = [relation_from_json(as_json(item), len(entities), length) for item in relations]
-    # In gold data the other tokens are known not to be entities, rather than off limits.
-    doc.set_ents(list(doc.ents), default="outside")
+    _set_gold_ents(doc, list(doc.ents), record)
     _update(doc, given=True, entities=[entity_to_json(entity) for entity in entities])
     _update(doc, relations=[relation_to_json(relation) for relation in checked])
     return doc
@@ -194,6 +196,11 @@ def _give(doc: Doc, entities: list[Entity]) -> None:
     doc.set_ents(filter_spans(_mention_spans(doc, entities)), default="blocked")
 
 
+def _set_gold_ents(doc: Doc, spans: list[Span], record: Record) -> None:
+    # In gold data the other tokens are unknown or known not to be entities, never off limits.
+    doc.set_ents(spans, default="missing" if "entities" in record.partial else "outside")
+
+
 def _mention_spans(doc: Doc, entities: list[Entity]) -> list[Span]:
     spans: dict[tuple[int, int, str], Span] = {}
     for entity in entities:
@@ -210,11 +217,13 @@ def _as_entities(doc: Doc, items: Iterable[EntityLike]) -> list[Entity]:
     for item in items:
         data, is_mention = _entity_json(doc, item)
         entity = entity_from_json(data, length)
-        first = by_id.setdefault((entity.label, entity.id), entity) if entity.id else entity
-        if is_mention and first is not entity:
-            first.mentions += entity.mentions
-        else:
-            entities.append(entity)
+        for kb_id in (split_ids(entity.id or "") or [None]) if is_mention else [entity.id]:
+            own = replace(entity, id=kb_id, mentions=list(entity.mentions))
+            first = by_id.setdefault((own.label, kb_id), own) if kb_id else own
+            if is_mention and first is not own:
+                first.mentions += own.mentions
+            else:
+                entities.append(own)
     return entities
 
 
@@ -232,9 +241,14 @@ def _entity_json(doc: Doc, item: Any) -> tuple[Json, bool]:
         entity = Entity(spans[0].label_, mentions, spans[0].kb_id_ or None)
         return entity_to_json(entity), isinstance(item, Span)
     if isinstance(item, list | tuple) and len(item) in (3, 4):
-        start, end, label, kb_id = (*item, None)[:4]
+        start, end, label, kb_id = map(_plain, (*item, None)[:4])
         return {"id": kb_id, "label": label, "mentions": [{"start": start, "end": end}]}, True
     raise RecordError(f"an entity is a Span or (start_char, end_char, label), not {item!r:.60}")
+
+
+def _plain(value: Any) -> Any:
+    """Offsets and indices often come from an array or a data frame."""
+    return value.item() if isinstance(value, numpy.generic) else value
 
 
 def _check_span(doc: Doc, span: Span) -> None:

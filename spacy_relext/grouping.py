@@ -28,7 +28,7 @@ def group_by_concept(text: str, mentions: Sequence[Span]) -> list[Entity]:
         (span.label_, " ".join(long_forms.get(name, name).casefold().split()))
         for span, name in zip(mentions, names, strict=True)
     ]
-    ids = [_ids(span) for span in mentions]
+    ids = [split_ids(span.kb_id_) for span in mentions]
     ids_of_name = {key: found for key, found in zip(keys[::-1], ids[::-1], strict=True) if found}
     entities: dict[tuple[str, str | None, str | None], Entity] = {}
     for mention, (label, name), own_ids in zip(offsets, keys, ids, strict=True):
@@ -43,7 +43,7 @@ def group_by_mention(text: str, mentions: Sequence[Span]) -> list[Entity]:
     return [
         Entity(span.label_, [Mention(span.start_char, span.end_char)], kb_id)
         for span in mentions
-        for kb_id in _ids(span) or [None]
+        for kb_id in split_ids(span.kb_id_) or [None]
     ]
 
 
@@ -55,5 +55,6 @@ def make_mention_grouper() -> Grouper:
     return group_by_mention
 
 
-def _ids(span: Span) -> list[str | None]:
-    return [part for part in dict.fromkeys(span.kb_id_.split(ID_SEPARATOR)) if part not in _NO_ID]
+def split_ids(kb_id: str) -> list[str | None]:
+    """Give the ids that a mention's `kb_id` stands for: none, one or several."""
+    return [part for part in dict.fromkeys(kb_id.split(ID_SEPARATOR)) if part not in _NO_ID]
