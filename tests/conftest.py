@@ -1,10 +1,10 @@
 import os
+import runpy
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 from spacy.cli import app
-from spacy.cli.train import train
 from typer.testing import CliRunner
 
 import spacy_relext.cli  # noqa: F401  (adds `spacy relext`)
@@ -41,16 +41,5 @@ def root():
 @pytest.fixture(scope="session")
 def trained_path(root, tmp_path_factory):
     """The recommended pipeline, briefly trained on the demo corpus: `causes` and `treats`."""
-    output = tmp_path_factory.mktemp("trained")
-    overrides = {
-        "paths.train": str(root / "assets/demo/train.jsonl"),
-        "paths.dev": str(root / "assets/demo/dev.jsonl"),
-        "paths.pretrained": None,
-        "paths.names": None,
-        "paths.hierarchy": None,
-        "training.max_steps": 200,
-        "training.eval_frequency": 200,
-        "training.batcher.size": 16,
-    }
-    train(root / "configs/sor.cfg", output, overrides=overrides)
-    return output / "model-last"
+    train_demo = runpy.run_path(str(root / "scripts/demo.py"))["train_demo"]
+    return train_demo(tmp_path_factory.mktemp("trained"), steps=200)

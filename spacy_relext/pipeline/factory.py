@@ -1,12 +1,15 @@
 """Registers the relation extractor as `relext` and, if that is free, `relation_extractor`."""
 
-from collections.abc import Callable
+import json
+import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from spacy.language import Language
 from thinc.api import Model
 
 from ..candidates import Proposer
+from ..errors import RelextError
 from ..grouping import Grouper
 from .entities import EntitySource
 from .relation_extractor import RelationExtractor
@@ -38,6 +41,8 @@ _SCORE_WEIGHTS: dict[str, Any] = {
     "rel_macro_f": None,
     "rel_per_label": None,
 }
+# A saved config holds a map as a section, where such keys would come back as something else.
+_UNFIT_KEY = re.compile(r"[:=\n]|^[#;\[@\s]|\s$")
 
 
 def make_relation_extractor(
@@ -48,24 +53,42 @@ def make_relation_extractor(
     scorer: Callable | None,
     grouper: Grouper | None,
     spans_key: str | None,
-    type_map: dict[str, str],
-    threshold: float | dict[str, float] | None,
+    type_map: dict[str, str] | list[list[str]],
+    threshold: float | dict[str, float] | list[list[str | float]] | None,
     symmetric: list[str],
     exclusive: bool,
     rare_label_boost: float,
 ) -> RelationExtractor:
+    """A map may be a list of [key, value] pairs: the form that can be overridden at load."""
+    per_label = isinstance(threshold, dict | list)
     return RelationExtractor(
         nlp.vocab,
         model,
         name,
-        source=EntitySource(spans_key, grouper, type_map),
+        source=EntitySource(spans_key, grouper, _as_map("type_map", type_map)),
         proposer=proposer,
-        threshold=threshold,
+        threshold=_as_map("threshold", threshold) if per_label else threshold,
         symmetric=symmetric,
         exclusive=exclusive,
         rare_label_boost=rare_label_boost,
         scorer=scorer,
     )
+
+
+def config_map(mapping: Mapping[str, Any]) -> dict[str, Any] | list[list[Any]]:
+    """Give a map in a form that a config file can hold: itself, or else its pairs."""
+    if any(map(_UNFIT_KEY.search, mapping)):
+        return [list(pair) for pair in mapping.items()]
+    return dict(mapping)
+
+
+def _as_map(setting: str, value: Any) -> Any:
+    if isinstance(value, dict) and (fit := config_map(value)) != value:
+        raise RelextError(
+            f"A config file cannot hold the keys of `{setting}`. Give it as pairs: "
+            f"{json.dumps(fit)}"
+        )
+    return dict(value)
 
 
 # spaCy's rel_component tutorial registers "relation_extractor" too.

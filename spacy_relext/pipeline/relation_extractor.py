@@ -1,7 +1,7 @@
 """The `relation_extractor` component: group, propose, score, decide."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -182,7 +182,8 @@ class RelationExtractor(TrainablePipe):
         validate_get_examples(get_examples, "RelationExtractor.initialize")
         examples = list(get_examples())
         named = LabelScheme() if self.scheme.types else self.scheme
-        self._learn_scheme(LabelScheme(**labels) if labels else named, examples)
+        known = LabelScheme(**labels) if labels else named
+        self._learn_scheme(replace(known, counts=[0] * len(known.labels)), examples)
         self.cfg["calibrations"] = {}
         sample = [example.predicted for example in examples if len(example.predicted)][:10]
         self.model.initialize(X=(sample, []), Y=self._sizes())  # type: ignore[arg-type]

@@ -8,6 +8,7 @@ from spacy.util import load_model_from_config
 
 from ..errors import RelextError
 from ..loading import load_pipeline
+from .factory import config_map
 from .relation_extractor import RelationExtractor
 
 
@@ -37,12 +38,13 @@ def add_extractor(
             source.replace_listeners(encoder_name, names[0], ["model.tok2vec"])
     trained = source.get_pipe(names[0])
     assert isinstance(trained, RelationExtractor)
-    if any(node.name == "static_vectors" for node in trained.model.walk()):
+    reads_vectors = any(node.name == "static_vectors" for node in trained.model.walk())
+    if reads_vectors and source.vocab.vectors.size:
         _share_vectors(source, nlp)
 
     config = dict(source.config.interpolate()["components"][names[0]])
     del config["factory"]
-    config |= {"type_map": dict(type_map or {}), "spans_key": spans_key}
+    config |= {"type_map": config_map(type_map or {}), "spans_key": spans_key}
     extractor = nlp.add_pipe("relext", name, config=config)
     assert isinstance(extractor, RelationExtractor)
     try:
