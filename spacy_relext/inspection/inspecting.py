@@ -19,6 +19,7 @@ from ..targets import unreachable
 from . import problems as checks
 from .decisions import decide, learn_scheme
 from .documents import Document, read_documents, tokenizing_pipeline
+from .measures import without_repeats
 from .statistics import Statistics
 
 
@@ -111,12 +112,12 @@ def _survey(documents: Sequence[Document], setup: _Setup, problems: checks.Probl
             problems.add("unannotated", str(document.place))
         else:
             windows = document.windows(doc, setup.proposer, scheme)
-        statistics.add(record, doc, windows, scheme)
         findings = [
             *checks.mention_problems(record, doc),
             *checks.relation_problems(record, scheme.symmetric, setup.exclusive),
         ]
-        starts = sentence_starts(record.text)
+        record, starts = without_repeats(record, scheme.symmetric), sentence_starts(record.text)
+        statistics.add(record, doc, windows, scheme)
         for relation in unreachable(record, windows, scheme):
             cause = _cause(record, relation, starts, setup)
             statistics.losses[cause] += 1

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from ..records import Entity, Record, Relation
 from ..sentences import sentence_distance, sentence_starts
@@ -42,6 +43,14 @@ def answers_by_pair(
     for relation in record.positive_relations():
         answers[frozenset((relation.head, relation.tail))].add(answer(relation, symmetric))
     return answers
+
+
+def without_repeats(record: Record, symmetric: Collection[str]) -> Record:
+    """Keep one of each relation, as training and scoring do."""
+    if record.relations is None:
+        return record
+    distinct = {(frozenset((r.head, r.tail)), answer(r, symmetric)): r for r in record.relations}
+    return replace(record, relations=list(distinct.values()))
 
 
 def labelled_spans(record: Record) -> set[LabelledSpan]:

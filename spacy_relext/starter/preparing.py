@@ -219,12 +219,12 @@ def _divide(
         if not any(document.record.positive_relations() for document in train):
             raise RelextError("Every training text that has a relation is in the dev data too.")
     notes = [f" Left out {count:,} {why}." for why, count in left_out.items() if count]
-    return train, dev, f"{_size(train)} to train on, and {_size(dev)} as dev data.{''.join(notes)}"
+    return train, dev, f"training ({_size(train)}) and dev ({_size(dev)}).{''.join(notes)}"
 
 
 def _size(documents: Sequence[Document]) -> str:
     relations = sum(len(document.record.positive_relations()) for document in documents)
-    return f"{len(documents):,} documents with {relations:,} relations"
+    return f"documents: {len(documents):,}, relations: {relations:,}"
 
 
 def _words_reason(vectors: str | None, encoder: str | None) -> str:

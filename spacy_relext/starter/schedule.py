@@ -26,8 +26,8 @@ class Pace:
     pretrained_scale: float | None = None
 
 
-FROM_SCRATCH = Pace(epochs=16, batch_tokens=1000, least_steps=600, budget=6e6, rate=0.003)
-FINE_TUNING = Pace(epochs=10, batch_tokens=1000, least_steps=300, budget=4e6, rate=0.002)
+FROM_SCRATCH = Pace(epochs=16, batch_tokens=1000, least_steps=600, budget=3e6, rate=0.003)
+FINE_TUNING = Pace(epochs=10, batch_tokens=1000, least_steps=300, budget=2e6, rate=0.002)
 TRANSFORMER = Pace(
     epochs=8, batch_tokens=1000, least_steps=300, budget=3e6, rate=0.001, pretrained_scale=0.04
 )
@@ -55,6 +55,6 @@ def plan(documents: int, workload: Workload, pace: Pace) -> Schedule:
         f"{steps:,} steps with a batch size of {batch_size}, which is "
         f"{steps * batch_size / documents:,.1f} passes over the data."
     )
-    if affordable < wanted / 2:
-        reason += " That keeps it short; more `max_steps` should do better."
+    if affordable < 0.75 * wanted:
+        reason += " That keeps it short; more `max_steps` may do better."
     return Schedule(batch_size, steps, interval, reason)

@@ -141,10 +141,11 @@ def after_base(decisions: Decisions, base: Source, records: Sequence[Record]) ->
         reasons["Candidates"] = "pairs as far apart as in the base."
     if getattr(extractor.proposer, "self_pairs", False):
         proposer = replace(proposer, self_pairs=True)
+    unchanged = ", unchanged" if set(base.entity_finders) <= set(base.frozen) else ""
     reasons["Entities"] = (
         decisions.reasons["Entities"]
         if decisions.given_entities
-        else f"found by the base's {', '.join(base.entity_finders)}."
+        else f"found by the base's {', '.join(base.entity_finders)}{unchanged}."
     )
     labels = {str(r.label) for record in records for r in record.positive_relations()}
     changes = {

@@ -91,7 +91,9 @@ def test_label_spelling_and_imbalance(save):
 
 def test_a_symmetric_label_may_point_both_ways(save):
     path = save([*clean(), FAULTS["both_directions"], FAULTS["reversed"]])
-    assert list(inspect_data(path, symmetric=["all"]).problems) == ["repeated_relation"]
+    inspection = inspect_data(path, symmetric=["all"])
+    assert list(inspection.problems) == ["repeated_relation"]
+    assert inspection.train.relations == 27
 
 
 def test_dev_data_is_checked_against_the_training_data(save):
