@@ -14,8 +14,17 @@ from .offsets import Quote, locate
 from .source import Source
 
 # The infons that may hold each value, in lower case and in order of preference.
-ENTITY_LABEL_KEYS = ("type", "entity_type", "label", "category")
-ID_KEYS = ("identifier", "mesh", "ncbi gene", "ncbi taxonomy", "cui", "concept_id", "conceptid")
+ENTITY_LABEL_KEYS = ("type", "entity_type", "entitytype", "label", "category")
+ID_KEYS = (
+    "identifier",
+    "mesh",
+    "ncbi gene",
+    "ncbi gene identifier",
+    "ncbi taxonomy",
+    "cui",
+    "concept_id",
+    "conceptid",
+)
 RELATION_LABEL_KEYS = ("relation type", "event type", "relation", "relation_type", "type", "label")
 ARGUMENT_KEYS = (
     ("role1", "role2"),

@@ -68,7 +68,8 @@ def _counted_in(
 ) -> Layout:
     repair = unit and f"documents whose offsets count {unit}, converted"
     lengths = [_length(piece.text, unit) for piece in pieces]
-    gaps, end = [], 0
+    gaps: list[int] = []
+    end = 0
     for piece, length in zip(pieces, lengths, strict=True):
         gap, end = piece.offset - end, piece.offset + length
         if not 0 <= gap <= (MAX_GAP if gaps else 1):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from ..records import Passage, Record
+from ..records import Mention, Passage, Record
 from ..schema import Json
 from .bioc import ARGUMENT_KEYS, ID_KEYS, RELATION_LABEL_KEYS, separator_after
 from .bioc_text import MAX_GAP, filler
@@ -18,11 +18,16 @@ _RELATION_KEYS = (*RELATION_LABEL_KEYS[:-1], *ARGUMENT_KEYS[0], "score", "symmet
 
 
 def document(record: Record, target: Target) -> Json:
-    target.cannot_hold(record, "evidence", "the mark of partial annotation")
+    target.cannot_hold(
+        record,
+        "evidence",
+        "the mark of partial annotation",
+        "the difference between no relations and no annotation",
+    )
     report_merged_entities(record, target)
     entities, ids = record.entities or [], written_ids(record)
     stretches = _stretches(record, target)
-    passages = [
+    passages: list[Json] = [
         {
             "offset": stretch.start,
             "infons": {"type": stretch.kind} if stretch.kind else {},
@@ -34,7 +39,7 @@ def document(record: Record, target: Target) -> Json:
         for stretch in stretches
     ]
     starts = [stretch.start for stretch in stretches]
-    references = {}
+    references: dict[tuple[int, Mention], str] = {}
     for number, (mention, label, id, owners) in enumerate(mentions_with_ids(record, ids)):
         pieces = mention.fragments or ((mention.start, mention.end),)
         infons = {"type": label} | ({} if id == "-" else {"identifier": id})

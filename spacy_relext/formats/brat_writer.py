@@ -42,6 +42,7 @@ def _annotation_lines(record: Record, target: Target, conf: Configuration) -> It
         "evidence",
         "passages",
         "the mark of partial annotation",
+        "the difference between no relations and no annotation",
         "meta of documents",
     )
     spans, arrows = spans_and_arrows(record, target)

@@ -32,6 +32,14 @@ _BY_CONTENT = {
     "semeval": re.compile(r"\A(.*\n){0,3}\d+\s+.*<e1>.*</e1>"),
     "medline": re.compile(r"\A(.*\n){0,3}PMID- *\d"),
 }
+# Tools carry the user's own keys along, so their marks outrank the native "entities" and "text".
+_TELLING_KEYS = (
+    ("prodigy", {"_task_hash"}),
+    ("docred", {"sents", "vertexSet"}),
+    ("scierc", {"sentences", "doc_key"}),
+    ("labelstudio", {"annotation_id", "annotator"}),
+    ("jsonl", {"entities"}),
+)
 _TABLE_HEADER = re.compile(r'(?i)\A([\w ."-]*[,;\t])*"?text"?([,;\t][\w ."-]*)*\r?\n')
 _BINARY = {
     b"PK\x03\x04": "a zip archive or an Office file: unpack it, or save it as CSV or text",
@@ -100,8 +108,11 @@ def _parse_any_json(source: Source, value: dict[str, Any]) -> Record | None:
 
 
 def _json_format(value: dict[str, Any], text_field: str | None) -> str:
-    if "entities" in value or (text_field and text_field.split(",")[0] in value):
+    if text_field and text_field.split(",")[0] in value and "_task_hash" not in value:
         return "jsonl"
+    for name, keys in _TELLING_KEYS:
+        if keys <= value.keys():
+            return name
     if "text" not in value:
         if "passages" in value:
             return "bioc-json"
@@ -109,12 +120,10 @@ def _json_format(value: dict[str, Any], text_field: str | None) -> str:
             return "docred"
         if "sentences" in value:
             return "scierc"
-    if isinstance(value.get("data"), dict) and "text" not in value:
-        return "labelstudio"
-    if "annotation_id" in value and "annotator" in value:
-        return "labelstudio"
+        if isinstance(value.get("data"), dict):
+            return "labelstudio"
     if "result" in value and isinstance(value.get("task"), dict):
         return "labelstudio"
-    if "spans" in value or "_task_hash" in value or {"text", "tokens", "relations"} <= value.keys():
+    if "spans" in value or {"text", "tokens", "relations"} <= value.keys():
         return "prodigy"
     return "prodigy" if value.get("answer") in ("accept", "reject", "ignore") else "jsonl"

@@ -4,6 +4,7 @@ A `DocBin` is msgpack with plain arrays, so reading one unpickles nothing.
 """
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -17,7 +18,8 @@ from .json_values import checked
 from .source import MAX_RECORD_CHARS, Source
 from .target import Target
 
-_TUTORIAL_KEY = ("._.", "rel", None, None)
+# spaCy keys extension values by tuples, though it declares strings.
+_TUTORIAL_KEY: Any = ("._.", "rel", None, None)
 
 
 def read(source: Source) -> Iterator[Record]:

@@ -9,6 +9,7 @@ from ..records import Record
 from ..schema import Json
 from .builder import Builder
 from .json_values import checked, identifier, objects, optional, other_fields, read_json, required
+from .offsets import is_alike
 from .source import Source
 from .tokenized import TokenizedText
 
@@ -52,4 +53,11 @@ def _add_entity(builder: Builder, tokens: TokenizedText, vertex: list[Any]) -> N
         if len(position) != 2:
             raise RecordError(f'"pos" must be a start and an end, not {position}')
         sentence = required(mention, "sent_id", int)
-        builder.extend_entity(index, tokens.mention(position[0], position[1], sentence))
+        found = tokens.mention(position[0], position[1], sentence)
+        builder.extend_entity(index, found)
+        if found and (name := optional(mention, "name", str)):
+            words = tokens.text[found.start : found.end]
+            if not is_alike(words, name):
+                builder.cursor.repaired(
+                    "mentions whose name differs from their tokens, kept", f"{name!r}, {words!r}"
+                )

@@ -22,6 +22,10 @@ def parse(source: Source, data: Json) -> Record:
     record = record_from_json(data)
     if "id" not in data:
         record.id = identifier(data.get(id_field(data, options) or ""))
+    if record.entities is None:
+        for key in sorted(record.meta.keys() & data.keys()):
+            if isinstance(items := data[key], list) and items and isinstance(items[0], list | dict):
+                source.repaired("lists that are not read as annotations, kept in meta", key)
     return record
 
 

@@ -136,7 +136,8 @@ def _text_and_quotes(
         )
     asked = text_fields(data, source.options) if source.options.text_field else []
     fields = asked or [name for name in data if name in by_field] or _likely_fields(source, data)
-    placed, start = {}, 0
+    placed: dict[str, Quote] = {}
+    start = 0
     for name in fields:
         text, quotes = optional(data, name, str), by_field.get(name, {})
         if _LINK.fullmatch(text) and not fit_count(text, list(quotes.values())):

@@ -84,7 +84,7 @@ def locate(cursor: Cursor, text: str, quote: Quote) -> Mention | None:
         return _mention(pieces)
     found = " ".join(text[start:end] for start, end in pieces)
     detail += f", where the text has {found!r:.60}" if inside else ""
-    alike = inside and _letters(found) == _letters(quote.text or "")
+    alike = inside and is_alike(found, quote.text or "")
     # An exact match a step away is better than a loose one in place.
     if moved := _nearby(text, quote, 2 if alike else MAX_SHIFT):
         cursor.repaired("mentions moved to their quoted text", detail)
@@ -95,6 +95,16 @@ def locate(cursor: Cursor, text: str, quote: Quote) -> Mention | None:
     reason = "mentions whose quoted text differs" if inside else "mentions outside the text"
     cursor.lost(reason, detail)
     return None
+
+
+def is_alike(found: str, quoted: str) -> bool:
+    """Whether two texts differ only in spacing, case, punctuation or a few ASCII stand-ins."""
+    if _letters(found) == _letters(quoted):
+        return True
+    # PubTator3 puts "a-ketoglutarate" in the text, and quotes it with an alpha.
+    changes = [pair for pair in zip(found, quoted, strict=False) if pair[0] != pair[1]]
+    few = len(found) == len(quoted) > 2 * len(changes)
+    return few and all(one.isascii() != other.isascii() for one, other in changes)
 
 
 def _mention(pieces: tuple[Offsets, ...]) -> Mention:

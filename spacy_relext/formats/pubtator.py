@@ -231,6 +231,7 @@ def _report_losses(record: Record, target: Target) -> None:
         "symmetry",
         "gaps in mentions",
         "the mark of partial annotation",
+        "the difference between no relations and no annotation",
         "meta of documents",
         "meta of entities",
     )

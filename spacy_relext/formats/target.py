@@ -52,6 +52,7 @@ class Target(Cursor):
             "gaps in mentions": sum(bool(m.fragments) for e in entities for m in e.mentions),
             "passages": len(record.passages),
             "the mark of partial annotation": bool(record.partial),
+            "the difference between no relations and no annotation": record.relations is None,
             "meta of documents": bool(record.meta),
             "meta of entities": sum(bool(e.meta) for e in entities),
             "meta of relations": sum(bool(r.meta) for r in relations),

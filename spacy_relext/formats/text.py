@@ -12,4 +12,6 @@ def read(source: Source) -> Iterator[Record]:
 
 def _parse(source: Source) -> Record:
     id = None if source.path == STANDARD_STREAM else plain_name(source.path).stem
-    return Record(source.read(), id)
+    text = source.read()
+    source.repaired("empty files, read as empty documents", count=not text.strip())
+    return Record(text, id)

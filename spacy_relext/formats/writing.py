@@ -41,10 +41,10 @@ def write_records(
     that gives a warning. `lang` chooses the tokenizer for `.spacy` and Prodigy.
     """
     path = Path(path)
-    format = format_name(format, WRITABLE) if format else _format_from_name(path)
+    format = format_name(format, WRITABLE) if format else format_from_name(path)
     if format == "bioc":
         format = "bioc-json" if suffix(path) == ".json" else "bioc-xml"
-    _check_output(path, format)
+    check_output(path, format)
     notes = report or Report()
     is_stream = path == STANDARD_STREAM
     with nullcontext(path) if is_stream else atomic_output(path, overwrite=overwrite) as draft:
@@ -54,7 +54,7 @@ def write_records(
         notes.warn_of_losses()
 
 
-def _format_from_name(path: Path) -> str:
+def format_from_name(path: Path) -> str:
     if path == STANDARD_STREAM:
         return "jsonl"
     for ending, format in _BY_ENDING.items():
@@ -66,7 +66,7 @@ def _format_from_name(path: Path) -> str:
     )
 
 
-def _check_output(path: Path, format: str) -> None:
+def check_output(path: Path, format: str) -> None:
     if format != "brat":
         if path.is_dir():
             raise RelextError(f"{path} is a folder, and {format} is written to a file.")

@@ -47,6 +47,11 @@ def test_prodigy_claims_only_what_its_interface_asked(read, view, relations, par
     assert (record.relations, record.partial) == (relations, partial)
 
 
+def test_prodigy_is_recognised_whatever_keys_the_task_brought(read, quoted):
+    [record] = read("a.jsonl", prodigy_task(_task_hash=1, entities=["mine"]))
+    assert (quoted(record), record.meta) == (["Aspirin"], {"entities": ["mine"]})
+
+
 def region(id, start, end, text, to_name="text", labels=("T",)):
     value = {"start": start, "end": end, "text": text, "labels": list(labels)}
     return {"id": id, "type": "labels", "from_name": "label", "to_name": to_name, "value": value}

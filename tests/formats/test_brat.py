@@ -52,7 +52,8 @@ def test_nested_and_gapped_mentions_that_share_a_start_stay_distinct(brat):
 def test_ids_attributes_and_notes_survive_a_round_trip(brat, tmp_path, report):
     record = brat(
         f"{SPANS}N1\tReference T1 MESH:D1\tAspirin\nN2\tReference T1 CHEBI:2\tAspirin\n"
-        "A1\tNegated T2\nM1\tLevel T2 High\nR1\tHits Arg1:T1 Arg2:T3\n#1\tAnnotatorNotes R1\tSure?\n"
+        "A1\tNegated T2\nM1\tLevel T2 High\nR1\tHits Arg1:T1 Arg2:T3\n"
+        "#1\tAnnotatorNotes R1\tSure?\n"
     )
     assert (record.entities[0].id, record.entities[0].meta) == (
         "MESH:D1",

@@ -79,3 +79,10 @@ def test_scierc(read, triples):
     assert record.text == "( CRF ) It tags proper names"
     assert triples(record) == [("It", "USED-FOR", "proper names")]
     assert record.meta == {"clusters": [[[2, 5], [8, 10]]]}
+
+
+def test_docred_names_are_checked(read, report):
+    vertices = [[{"name": name, "pos": [0, 2], "sent_id": 0, "type": "A"}] for name in ("A-b", "c")]
+    read("a.json", {"text": "extra", "sents": [["a", "b", "c"]], "vertexSet": vertices})
+    assert [tally.count for tally in report.repaired.values()] == [1]
+    assert "'c', 'a b'" in report.notes()

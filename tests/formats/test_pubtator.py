@@ -98,6 +98,8 @@ def test_relations_in_a_separate_file(save, read, report, triples):
         ("0\t4\tLith", [Mention(0, 4)], ""),
         ("0\t7\tLithium ", [Mention(0, 7)], ""),
         ("0\t16\tLITHIUM  toxicity", [Mention(0, 16)], "other spacing, case or punctuation"),
+        ("0\t7\tLithiµm", [Mention(0, 7)], "other spacing, case or punctuation"),
+        ("0\t2\t锂盐", [], "whose quoted text differs"),
         ("11\t19\ttoxicity", [Mention(8, 16)], "moved to their quoted text"),
         ("0\t7\tAspirin", [], "document 7: 0-7 'Aspirin', where the text has 'Lithium'"),
         ("90\t97\tLithium", [], "document 7: 90-97 'Lithium'"),

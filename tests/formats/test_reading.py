@@ -18,30 +18,83 @@ BIOC = {
         {
             "offset": 0,
             "text": "Café au lait",
-            "annotations": [{"id": "0", "infons": {"type": "A"}, "text": "Café", "locations": [{"offset": 0, "length": 4}]}],
+            "annotations": [
+                {
+                    "id": "0",
+                    "infons": {"type": "A"},
+                    "text": "Café",
+                    "locations": [{"offset": 0, "length": 4}],
+                }
+            ],
         }
     ],
     "relations": [{"infons": {"type": "R"}, "nodes": [{"refid": "0", "role": "x"}] * 2}],
-}  # fmt: skip
+}
 JSON_FILES = {
-    "native": {"text": "Café", "entities": [{"label": "A", "mentions": [SPAN]}], "relations": [{"head": 0, "tail": 0, "label": "R"}]},
+    "native": {
+        "text": "Café",
+        "entities": [{"label": "A", "mentions": [SPAN]}],
+        "relations": [{"head": 0, "tail": 0, "label": "R"}],
+    },
     "bioc": BIOC,
-    "prodigy": {"text": "Café", "answer": "accept", "spans": [SPAN], "tokens": [SPAN], "relations": [{"head_span": SPAN, "child": 0, "label": "R"}]},
-    "studio": {"id": 1, "data": {"text": "Café"}, "annotations": [{"result": [{"id": "a", "value": SPAN}, {"type": "relation", "from_id": "a", "to_id": "a", "labels": ["R"]}]}]},
-    "docred": {"sents": [["Café"]], "vertexSet": [[{"pos": [0, 1], "sent_id": 0, "type": "A"}]], "labels": [{"h": 0, "t": 0, "r": "R"}]},
-    "scierc": {"sentences": [["Café"]], "ner": [[[0, 0, "A"]]], "relations": [[[0, 0, 0, 0, "R"]]], "clusters": [[[0, 0]]]},
-}  # fmt: skip
-FILES = {f"{name}.json": json.dumps([data] * 2, indent=1, ensure_ascii=False) for name, data in JSON_FILES.items()} | {
+    "prodigy": {
+        "text": "Café",
+        "answer": "accept",
+        "spans": [SPAN],
+        "tokens": [SPAN],
+        "relations": [{"head_span": SPAN, "child": 0, "label": "R"}],
+    },
+    "studio": {
+        "id": 1,
+        "data": {"text": "Café"},
+        "annotations": [
+            {
+                "result": [
+                    {"id": "a", "value": SPAN},
+                    {"type": "relation", "from_id": "a", "to_id": "a", "labels": ["R"]},
+                ]
+            }
+        ],
+    },
+    "docred": {
+        "sents": [["Café"]],
+        "vertexSet": [[{"pos": [0, 1], "sent_id": 0, "type": "A"}]],
+        "labels": [{"h": 0, "t": 0, "r": "R"}],
+    },
+    "scierc": {
+        "sentences": [["Café"]],
+        "ner": [[[0, 0, "A"]]],
+        "relations": [[[0, 0, 0, 0, "R"]]],
+        "clusters": [[[0, 0]]],
+    },
+}
+FILES = {
+    f"{name}.json": json.dumps([data] * 2, indent=1, ensure_ascii=False)
+    for name, data in JSON_FILES.items()
+} | {
     "lines.jsonl": '{"text": "Café"}\n{"text": "b"}\n',
     "pubtator.txt": "1|t|Café\n1|a|b\n1\t0\t4\tCafé\tA\tD1\n1\tR\tD1\tD1\n\n2|t|c\n",
-    "semeval.txt": '1\t"<e1>Café</e1> <e2>b</e2>"\nR(e1,e2)\nComment:\n\n2\t"<e1>a</e1> <e2>b</e2>"\nOther\n',
+    "semeval.txt": (
+        '1\t"<e1>Café</e1> <e2>b</e2>"\nR(e1,e2)\nComment:\n\n2\t"<e1>a</e1> <e2>b</e2>"\nOther\n'
+    ),
     "medline.txt": "PMID- 1\nTI  - Café\nAB  - b\n      c\n\nPMID- 2\nTI  - d\n",
     "table.csv": "id,text\n1,Café\n2,b\n",
-    "bioc.xml": "<collection>\n<document><id>1</id><passage><offset>0</offset><text>Café</text>\n<annotation id='0'><location offset='0' length='4'/><text>Café</text></annotation></passage></document>\n</collection>\n",
-    "pubmed.xml": "<PubmedArticleSet>\n<PubmedArticle><MedlineCitation><PMID>1</PMID><Article>\n<ArticleTitle>Café</ArticleTitle></Article></MedlineCitation></PubmedArticle></PubmedArticleSet>",
-    "doc.ann": "T1\tA 0 4\tCafé\nT2\tA 5 7;8 12\tau lait\nR1\tR Arg1:T1 Arg2:E1\nE1\tA:T2 X:T1 Y:T1\n*\tS T1 T2\nA1\tN T1\nN1\tReference T1 a:b\tx\n",
+    "bioc.xml": (
+        "<collection>\n<document><id>1</id><passage><offset>0</offset><text>Café</text>\n"
+        "<annotation id='0'><location offset='0' length='4'/><text>Café</text></annotation>"
+        "</passage></document>\n</collection>\n"
+    ),
+    "pubmed.xml": (
+        "<PubmedArticleSet>\n<PubmedArticle><MedlineCitation><PMID>1</PMID><Article>\n"
+        "<ArticleTitle>Café</ArticleTitle></Article></MedlineCitation></PubmedArticle>"
+        "</PubmedArticleSet>"
+    ),
+    "doc.ann": (
+        "T1\tA 0 4\tCafé\nT2\tA 5 7;8 12\tau lait\nR1\tR Arg1:T1 Arg2:E1\n"
+        "E1\tA:T2 X:T1 Y:T1\n*\tS T1 T2\nA1\tN T1\nN1\tReference T1 a:b\tx\n"
+    ),
     "doc.con": 'c="café" 1:0 1:0||t="A"\nc="lait" 1:2 1:2||t="A"\n',
-}  # fmt: skip
+}
 SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -71,7 +124,7 @@ def test_a_file_saved_another_way_gives_the_same_records(read, name, way):
 def test_another_encoding_is_named_and_can_be_chosen(read, name, encoding):
     content = FILES[name].encode(encoding)
     if not (name.endswith(".xml") and encoding == "utf-16"):
-        with pytest.raises(RecordError, match="(?i)encoding"):
+        with pytest.raises(RecordError, match=r"(?i)encoding"):
             read(name, content)
     assert read(name, content, encoding=encoding) == read(name, FILES[name])
 

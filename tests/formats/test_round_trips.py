@@ -194,6 +194,12 @@ def test_writers_report_what_they_cannot_hold(tmp_path, format):
         write_records([EVERYTHING], tmp_path / "out", format=format)
 
 
+@pytest.mark.parametrize("format", ["pubtator", "bioc-json", "brat"])
+def test_writers_report_that_bare_text_will_look_annotated(tmp_path, format):
+    with pytest.warns(UserWarning, match="no relations and no annotation"):
+        write_records([Record("Bare.")], tmp_path / "out", format=format)
+
+
 def test_a_corpus_is_equal_in_a_new_process(tmp_path):
     write_records([EVERYTHING], tmp_path / "corpus.spacy")
     code = (

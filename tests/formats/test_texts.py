@@ -69,3 +69,14 @@ def test_one_abstract_in_four_formats(read):
     assert read("a.txt", medline) == [record]
     assert read("a.csv", f"PMID,Title,Abstract\n7,On rats.,{abstract}\n") == [record]
     assert read("a.jsonl", {"pmid": 7, "title": "On rats.", "abstract": abstract}) == [record]
+
+
+def test_annotations_in_an_unknown_form_are_named(read, report):
+    [record] = read("a.jsonl", {"text": "Aspirin", "label": [[0, 7, "Drug"]], "tags": ["x"]})
+    assert (record.entities, record.meta["label"]) == (None, [[0, 7, "Drug"]])
+    assert report.notes().endswith("a.jsonl, line 1: label")
+
+
+def test_an_empty_file_is_named(read, report):
+    assert [record.text for record in read("a.txt", "")] == [""]
+    assert "empty files" in report.notes()
