@@ -46,7 +46,8 @@ class NameIndex:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "NameIndex":
-        return cls(**data | {"similar": SimilarityIndex(**data["similar"])})
+        fields: dict[str, Any] = data | {"similar": SimilarityIndex(**data["similar"])}
+        return cls(**fields)
 
     def to_dict(self) -> dict[str, Any]:
         data = {name: getattr(self, name) for name in self.__dataclass_fields__}

@@ -10,6 +10,7 @@ import srsly
 
 from ..abbreviations import defined_abbreviations
 from ..errors import RelextError
+from ..grouping import ID_SEPARATOR
 from ..records import Record
 from .index import NameIndex, known_id
 from .ranking import (
@@ -21,9 +22,6 @@ from .ranking import (
     similar_concepts,
 )
 from .table import Name
-
-# Joins the ids of a mention that names several concepts. A single "|" occurs inside real ids.
-ID_SEPARATOR = "||"
 
 LabelledSpan = tuple[int, int, str]
 # A name, and its entity type in lower case.
@@ -223,7 +221,7 @@ def _meant_names(text: str, mentions: Sequence[LabelledSpan]) -> list[Key]:
 
 def _aliases(text: str, mentions: Sequence[LabelledSpan], keys: list[Key]) -> dict[Key, Key]:
     """Pair the two names of "tacrolimus (FK506)", each way."""
-    aliases = {}
+    aliases: dict[Key, Key] = {}
     for ((_, end, _), outer), ((start, stop, _), inner) in pairwise(
         zip(mentions, keys, strict=True)
     ):

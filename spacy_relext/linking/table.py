@@ -45,6 +45,8 @@ def read_names(source: NameSource) -> list[Name]:
         names = [_name(row, f"{source}, line {line}") for line, row in _columns(Path(source))]
         if not names:
             raise RelextError(f"{source} has no names. Each line needs {_COLUMNS}.")
+        if len({name.label for name in names}) > len({name.id for name in names}) + 1:
+            raise RelextError(f"{source} has more types than ids. Give its columns a heading.")
         return names
     return [_name(row, f"Row {index} of the names") for index, row in enumerate(source, 1)]
 
@@ -130,8 +132,8 @@ def _rows(
                     csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True)
                 )
             except csv.Error as error:
-                # Tab-separated files often hold bare quotes.
-                if separator != "\t":
+                # Tab-separated files often hold bare quotes, but not one that is left open.
+                if separator != "\t" or line.count('"') % 2:
                     raise RelextError(f"{path}, line {number}: bad quoting ({error}).") from None
         width = width or len(row)
         if any(map(str.strip, row[width:])):

@@ -55,6 +55,8 @@ def test_quotes_in_a_tsv_may_be_bare(read):
         ("id,name\n", "has no names"),
         ("D1,aspirin\nD2,2,4-D\n", "line 2: 3 columns"),
         ('D1,aspirin\nD2,"urea\n', "line 2: bad quoting"),
+        ('D1\t"renal\nfailure"\tDisease\n', "line 1: bad quoting"),
+        ("Drug,a,D1\nDrug,b,D2\nDrug,c,D3\n", "more types than ids"),
         ("id,name\nD1,aspirin\n,urea\n", "line 3: the id is empty"),
         ("id,name\nD1,\n", "line 2: the name is empty"),
         ("aspirin\nurea\n", "line 1: expected an id"),
