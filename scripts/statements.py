@@ -11,14 +11,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from grammar import Grammar
+
 from spacy_relext.records import Entity, Mention, Record, Relation
 from spacy_relext.schema import record_to_json
 
 ENTITY_TYPES = {"C": "Chemical", "D": "Disease"}
-SLOT = re.compile(r"(?P<article>\ba )?\{(?P<slot>[CD]\d)\}")
+SLOT = re.compile(r"(?P<article>\b[aA] (?=\{D))?\{(?P<slot>[CD]\d)\}")
 INDUCES = re.compile(r"(C\d)>(D\d)")
 ARTICLE = re.compile(r"^an? ")
 SENTENCE_START = re.compile(r"(^|[.?!] )$")
+KIND_SHARES = {"induces": 42, "treats": 28, "denies": 26, "neutral": 4}
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,30 @@ def expand(template_file: str | Path, copies: int = 1, seed: int = 0) -> Iterato
             record = fill(template, draw_names(template.slots, names, rng))
             record.id = f"statement-{path.stem}-{line}-{copy}"
             yield record
+
+
+def generate(folder: Path, count: int, seed: int = 0) -> Iterator[Record]:
+    """Yield training records from the grammar, none with the wording of a held-out template."""
+    rng, grammar = random.Random(seed), Grammar(folder / "grammar.txt")
+    names = read_names(folder / "train.txt")
+    held_out = {
+        wording(template.text)
+        for split in ("dev", "test")
+        for template in read_templates(folder / f"{split}.txt")
+    }
+    kinds = rng.choices(list(KIND_SHARES), list(KIND_SHARES.values()), k=count)
+    for number, kind in enumerate(kinds, 1):
+        while wording(text := grammar.draw(kind, rng)) in held_out:
+            pass
+        template = Template(kind, "C1>D1" if kind == "induces" else "-", text)
+        record = fill(template, draw_names(template.slots, names, rng))
+        record.id = f"statement-grammar-{number}"
+        yield record
+
+
+def wording(text: str) -> str:
+    """A text without its case, punctuation and articles."""
+    return " ".join(re.findall(r"\b(?!(?:a|the)\b)\w+", text.lower()))
 
 
 def main() -> None:

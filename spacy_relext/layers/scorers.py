@@ -53,8 +53,8 @@ def build_second_order_scorer(
 def build_feature_scorer(
     width: int = 64,
     buckets: int = 131072,
-    word_scale: float = 0.5,
-    id_scale: float = 2.0,
+    word_scale: float = 1.2,
+    id_scale: float = 3.0,
     class_scale: float = 1.0,
     hierarchy: str | None = None,
     rivalry: bool = True,

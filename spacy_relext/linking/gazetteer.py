@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy
 from numpy import ndarray
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 
 from .spelling import plain, stem
 from .table import Name
@@ -109,7 +109,7 @@ class Gazetteer:
 
     @classmethod
     def from_dict(cls, data: dict) -> "Gazetteer":
-        return cls(**data | {"names": NameSet(**data["names"])})
+        return cls(NameSet(**data["names"]), data["kind_labels"], data["parts"], data["counts"])
 
     def to_dict(self) -> dict:
         return vars(self) | {"names": vars(self.names)}

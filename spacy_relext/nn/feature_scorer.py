@@ -50,14 +50,15 @@ class FeatureScorer(nn.Module):
         # Inside a mention, a token stands for its entity's type.
         types = (batch.inside * (batch.types + 1)[..., None]).amax(1)
         words = torch.where(types > 0, types, batch.words) * batch.token_mask
-        roles = self.word_scale * self._around(words, batch)
-        roles = roles + self.id_scale * self._known(batch.ids[..., None], 2)
+        # In one sentence its words decide. In many, what is known of the entities counts too.
+        brevity = (batch.last_sentence[..., None] + 1.0) ** -0.75
+        known = self.id_scale * self._known(batch.ids[..., None], 2)
         if classes is not None:
-            roles = roles + self.class_scale * self._known(classes, 8)
+            known = known + self.class_scale * self._known(classes, 8)
+        roles = known.lerp(self.word_scale * self._around(words, batch), brevity[..., None])
         logits = take_each(roles[:, :, 0], batch.heads) + take_each(roles[:, :, 1], batch.tails)
-        logits = (
-            logits + self.word_scale * self._between(words, batch) + self._structure(kin, batch)
-        )
+        logits = logits + self.word_scale * brevity * self._between(words, batch)
+        logits = logits + self._structure(kin, batch)
         return PairScores(self.rivalry(logits, kin, batch) if self.rivalry else logits)
 
     def _structure(self, kin: Tensor, batch: PairBatch) -> Tensor:

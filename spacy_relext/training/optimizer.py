@@ -100,8 +100,12 @@ def make_adam(
     )
 
 
-def warmup_and_decay(peak: float, steps: int, warmup: float = 0.06) -> Iterator[float]:
+def warmup_and_decay(peak: float, steps: int | str, warmup: float = 0.06) -> Iterator[float]:
     """Rise to `peak` over the `warmup` share of `steps`, then fall to nothing at the last."""
+    if isinstance(steps, str):
+        # Outside `spacy train`, spaCy leaves "${training.max_steps}" as it is: there is no end.
+        yield peak
+        return
     rising = max(int(steps * warmup), 1)
     for step in range(1, steps + 1):
         yield peak * min(step / rising, (steps + 1 - step) / max(steps - rising, 1), 1.0)
