@@ -2,6 +2,7 @@
 
 DuckDB does the work in a temporary database beside the output. Every step is a window or an
 aggregate of fixed size, which it can spill to disk; lists and `arg_max` over text it cannot.
+The long evidence is joined last and sorted in a step of its own, to keep each step small.
 """
 
 import glob
@@ -28,6 +29,7 @@ from .files import atomic_output
 from .formats import input_files, read_records
 
 MAX_SOURCES = 10
+_ROWS_AT_ONCE = 10_000
 
 _TEXTS = ("document", "head", "head_type", "head_id", "label", "tail", "tail_type", "tail_id")
 _FOUND = dict.fromkeys((*_TEXTS, "evidence"), "VARCHAR") | {"score": "DOUBLE", "symmetric": "BOOL"}
@@ -60,17 +62,20 @@ _STEPS = (
             concat_ws('; ', {_SOURCES}) AS sources
         FROM best_in_document
         WINDOW best_first AS (PARTITION BY head_key, label, tail_key ORDER BY score DESC, line)
-        QUALIFY row_number() OVER best_first = 1""",
+        QUALIFY row_number() OVER best_first = 1 AND documents >= getvariable('min_documents')""",
+    """CREATE TABLE named AS
+        SELECT h.name AS head, h.type AS head_type, h.id AS head_id,
+            t.name AS tail, t.type AS tail_type, t.id AS tail_id, triples.*
+        FROM triples JOIN entities h ON h.key = head_key JOIN entities t ON t.key = tail_key""",
+    "CREATE TABLE quoted AS SELECT named.*, evidence FROM named JOIN found ON found.rowid = line",
 )
 _FINDINGS = """
-    SELECT h.name AS head, h.type AS head_type, h.id AS head_id, triples.label,
-        t.name AS tail, t.type AS tail_type, t.id AS tail_id,
-        documents, triples.score, evidence, triples.document, sources
-    FROM triples
-    JOIN entities h ON h.key = head_key
-    JOIN entities t ON t.key = tail_key
-    JOIN found ON found.rowid = line
-    ORDER BY documents DESC, triples.score DESC, head_key, triples.label, tail_key"""
+    SELECT head, head_type, head_id, label, tail, tail_type, tail_id,
+        documents, score, evidence, document, sources
+    FROM quoted ORDER BY documents DESC, score DESC, head_key, label, tail_key"""
+
+# A thread's buffers cannot be spilled, so the memory limit also limits their number.
+_BYTES_PER_THREAD = 250_000_000
 
 
 def summarize(
@@ -103,10 +108,11 @@ def summarize(
     with TemporaryDirectory(prefix=f".{output.name}.", dir=output.parent) as scratch:
         try:
             with duckdb.connect(Path(scratch, "summary.duckdb").absolute(), config=settings) as db:
+                _limit_threads(db, memory_limit)
+                db.execute("SET VARIABLE min_documents = ?", [min_documents])
                 _load(db, files, Path(scratch), min_score)
                 for step in _STEPS:
                     db.execute(step)
-                db.execute("DELETE FROM triples WHERE documents < ?", [min_documents])
                 with atomic_output(output, overwrite=overwrite) as temporary:
                     _write(db, temporary, format, compress=output.suffix.lower() == ".gz")
                 return db.execute("SELECT count(*) FROM triples").fetchone()[0]
@@ -114,6 +120,12 @@ def summarize(
             raise RelextError(f"{memory_limit} is too little: raise --memory-limit.") from None
         except duckdb.Error as error:
             raise RelextError(str(error)) from None
+
+
+def _limit_threads(db: Any, memory_limit: str) -> None:
+    query = "SELECT current_setting('threads'), parse_formatted_bytes(?)"
+    threads, size = db.execute(query, [memory_limit]).fetchone()
+    db.execute("SET threads = ?", [max(1, min(threads, size // _BYTES_PER_THREAD))])
 
 
 def _result_files(paths: Iterable[str | Path]) -> Iterator[Path]:
@@ -185,11 +197,11 @@ def _load_table(db: Any, path: Path, min_score: float | None) -> None:
 
 def _write(db: Any, path: Path, format: str, *, compress: bool) -> None:
     if format not in DELIMITERS:
-        db.sql(_FINDINGS).write_parquet(str(path.absolute()))
+        db.sql(_FINDINGS).write_parquet(str(path.absolute()), row_group_size=_ROWS_AT_ONCE)
         return
     cursor = db.execute(_FINDINGS)
     binary = gzip.open(path, "wb") if compress else path.open("wb")  # noqa: SIM115
     with io.TextIOWrapper(binary, encoding="utf-8", newline="") as file:
         file.write(header_line((column[0] for column in cursor.description), format))
-        while rows := cursor.fetchmany(10_000):
+        while rows := cursor.fetchmany(_ROWS_AT_ONCE):
             file.write(delimited_lines(rows, format))

@@ -96,12 +96,12 @@ def test_results_larger_than_memory(tmp_path):
     results, rows = tmp_path / "r.parquet", 300_000
     duckdb.sql(f"""
         SELECT n::TEXT AS document, 'drug' || n % 500 AS head, 'A' AS head_type, NULL AS head_id,
-            'causes' AS label, 'effect' || n % 7 AS tail, 'B' AS tail_type, NULL AS tail_id,
+            'causes' AS label, 'effect' || n // 1000 AS tail, 'B' AS tail_type, NULL AS tail_id,
             n / {rows} AS score, repeat(md5(n::TEXT), 32) AS evidence, false AS "symmetric"
         FROM range({rows}) numbers(n)""").write_parquet(str(results), row_group_size=10_000)
     # The evidence alone is 300 MB.
-    assert summarize(results, tmp_path / "s.csv", memory_limit="200MB") == 3500
-    assert sum(int(row["documents"]) for row in read(tmp_path / "s.csv")) == rows
+    assert summarize(results, tmp_path / "s.parquet", memory_limit="200MB") == rows // 2
+    assert set(pandas.read_parquet(tmp_path / "s.parquet", columns=["documents"]).documents) == {2}
 
 
 def test_sources_are_the_ten_best_documents(tmp_path):
