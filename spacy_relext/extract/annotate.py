@@ -12,9 +12,8 @@ from ..formats import BrokenRecord, Place
 from ..records import Record
 from .batches import BATCH_SIZE, Item, batched
 
-# Inside a memory zone spaCy caches no tokenisation and forgets every word. The first texts run
-# outside one, so that the common words stay cached for the rest of the stream.
-_WARM_UP_CHARACTERS = 3_000_000
+# Inside a memory zone spaCy caches no tokenisation and forgets every new word. Texts run outside
+# one until this many words are known, so that the common ones stay cached for the whole stream.
 _CACHED_WORDS = 100_000
 
 
@@ -50,10 +49,8 @@ class Annotator:
     def __init__(self, nlp: Language, *, given_entities: bool) -> None:
         self.nlp = nlp
         self.given_entities = given_entities
-        self._characters = 0
         if isinstance(nlp.tokenizer, Tokenizer):
-            cached = nlp.tokenizer.max_cache_size  # type: ignore[attr-defined]
-            nlp.tokenizer.max_cache_size = max(cached, _CACHED_WORDS)  # type: ignore[attr-defined]
+            nlp.tokenizer.max_cache_size = max(nlp.tokenizer.max_cache_size, _CACHED_WORDS)
         if self._trial().relations is None:
             raise RelextError(
                 "The pipeline has no relation extractor. Its components are: "
@@ -99,13 +96,13 @@ class Annotator:
             return [to_record(doc) for doc in self.nlp.pipe(docs, batch_size=len(docs))]
 
     def _zone(self, records: list[Record]) -> AbstractContextManager[object]:
-        self._characters += sum(len(record.text) for record in records)
-        if self._characters <= _WARM_UP_CHARACTERS or self.nlp.vocab.in_memory_zone:
+        vocab = self.nlp.vocab
+        if len(vocab) < _CACHED_WORDS or vocab.in_memory_zone:  # type: ignore[attr-defined]
             return nullcontext()
         if self.given_entities:
             # `ner` keeps the labels that it meets, so their strings must outlive the zone.
             for label in {entity.label for record in records for entity in record.entities or ()}:
-                self.nlp.vocab.strings.add(label)
+                vocab.strings.add(label)
         return self.nlp.memory_zone()
 
 

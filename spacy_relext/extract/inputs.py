@@ -117,6 +117,8 @@ def _read_items(job: Job, shard: Shard, report: Report | None) -> Iterator[Item 
         numbers[place.file] += 1
         if place.file in shard.long_ids and record.id == _stem(Path(place.file)):
             record.id = shard.long_ids[place.file]
+        # Annotation that the pipeline will not get is not worth sending to a worker.
+        record.entities, record.relations = record.entities if job.given_entities else None, None
         yield Item(place, numbers[place.file], record)
     yield from broken
 

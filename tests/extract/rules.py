@@ -48,6 +48,8 @@ class Rules:
             raise RelextError("the document has too many mentions")
         if "CRASH" in record.text:
             raise IndexError("list index out of range")
+        if "interrupt" in record.meta and Path(record.meta["interrupt"]).exists():
+            raise KeyboardInterrupt
         if "note" in record.meta:
             with Path(record.meta["note"]).open("a") as file:
                 file.write(f"{record.id} {os.getpid()} {os.getppid()} {Rules.loads}\n")

@@ -2,6 +2,7 @@ import csv
 import gzip
 import json
 import shutil
+from types import SimpleNamespace
 
 import pandas
 import pytest
@@ -29,6 +30,23 @@ def test_results_keep_their_order_with_any_number_of_workers(extract, make_corpu
     pids = [line.split()[1] for line in (tmp_path / "pids").read_text().splitlines()]
     assert not set(pids[:30]) & set(pids[30:])
     assert {p.name for p in tmp_path.iterdir()} == {"corpus", "one.jsonl", "two.jsonl", "pids"}
+
+
+def test_spawned_workers_load_the_pipeline_and_its_code(
+    extract, make_corpus, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("spacy_relext.extract.workers.sys", SimpleNamespace(platform="darwin"))
+    assert extract(make_corpus(), tmp_path / "o.jsonl", "--workers", 2).exit_code == 0
+    assert ids(tmp_path / "o.jsonl") == ALL_IDS
+
+
+def test_progress_estimates_the_total(rules_path, make_corpus, tmp_path):
+    calls = []
+    extract_to_file(
+        rules_path, make_corpus(), tmp_path / "o.csv", on_progress=lambda *call: calls.append(call)
+    )
+    assert (calls[0], calls[-1]) == ((0, None), (30, 30))
+    assert all(28 <= expected <= 32 for done, expected in calls if done > 10)
 
 
 @pytest.mark.parametrize("name", ["o.jsonl.gz", "o.pubtator", "o.spacy", "o.xml"])

@@ -67,15 +67,15 @@ def test_a_refused_record_raises_unless_it_is_handled(rules_path):
 
 @pytest.mark.parametrize("given_entities", [False, True])
 def test_new_words_are_forgotten(trained_path, monkeypatch, given_entities):
-    def run(warm_up):
-        monkeypatch.setattr("spacy_relext.extract.annotate._WARM_UP_CHARACTERS", warm_up)
+    def run(words):
         nlp = spacy.load(trained_path)
+        monkeypatch.setattr("spacy_relext.extract.annotate._CACHED_WORDS", len(nlp.vocab) + words)
         entities = [Entity("Chemical", [Mention(0, 7)]), Entity("Disease", [Mention(15, 21)])]
         records = [Record(f"Lithium caused tremor in w{n}x.", None, entities) for n in range(30)]
         found = list(extract_records(nlp, records, given_entities=given_entities, batch_size=4))
         return found, "w29x" in nlp.vocab.strings
 
-    (expected, remembered), (found, remembered_in_zone) = run(10**9), run(200)
+    (expected, remembered), (found, remembered_in_zone) = run(1000), run(10)
     assert remembered
     assert not remembered_in_zone
     assert found == expected

@@ -91,6 +91,15 @@ def test_a_full_disk(extract, make_corpus, tmp_path, in_child, content):
     assert content(output) == content(tmp_path / "unbroken.jsonl")
 
 
+def test_an_interrupted_run(extract, make_corpus, tmp_path):
+    corpus = make_corpus({15: {"meta": {"interrupt": str(tmp_path / "key")}}})
+    (tmp_path / "key").touch()
+    result = extract(corpus, tmp_path / "o.jsonl")
+    assert (result.exit_code, result.stderr) == (130, "Interrupted. --resume goes on from here.\n")
+    (tmp_path / "key").unlink()
+    assert "30 (14 before resuming)" in extract(corpus, tmp_path / "o.jsonl", "--resume").stdout
+
+
 def test_a_dead_worker(extract, make_corpus, tmp_path, content):
     corpus = make_corpus({29: {"meta": {"fuse": str(tmp_path / "fuse")}}})
     extract(corpus, tmp_path / "unbroken.jsonl")
