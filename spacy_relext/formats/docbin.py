@@ -10,6 +10,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
+from srsly.msgpack import UnpackException, Unpacker
 
 from ..docs import SPANS_KEY, gold_doc, to_record
 from ..errors import RecordError, RelextError
@@ -46,9 +47,23 @@ def blank_pipeline(lang: str) -> Language:
 def _docs(source: Source) -> Iterator[Doc]:
     data = source.stream.read()
     try:
-        yield from DocBin().from_bytes(data).get_docs(Vocab())
-    except (ValueError, KeyError, TypeError, IndexError) as error:
+        yield from _unpack(DocBin().from_bytes(data))
+    except (ValueError, KeyError, TypeError, IndexError, UnpackException) as error:
         raise RecordError(f"this is not a spaCy DocBin, or is damaged: {error}") from None
+
+
+def _unpack(docs: DocBin) -> Iterator[Doc]:
+    """Like `get_docs`, which spends most of its time setting up msgpack anew for every value."""
+    packed, docs.user_data = docs.user_data, []
+    groups, docs.span_groups = docs.span_groups, [b""] * len(docs)
+    unpacker = Unpacker(raw=False, use_list=False, max_buffer_size=0)
+    for number, doc in enumerate(docs.get_docs(Vocab())):
+        if number < len(packed) and (user_data := packed[number]):
+            unpacker.feed(user_data)
+            doc.user_data.update(unpacker.unpack())
+        if groups[number] and not doc._.relext:
+            doc.spans.from_bytes(groups[number])
+        yield doc
 
 
 def _parse(source: Source, doc: Doc, number: int) -> Record:
