@@ -1,11 +1,12 @@
 import json
 import re
-import runpy
+import shutil
 import sys
 from collections import Counter
 from pathlib import Path
 
 import pytest
+import statements
 
 from spacy_relext.schema import record_from_json
 
@@ -15,15 +16,13 @@ STATEMENTS = ROOT / "assets" / "statements"
 DEMO = ROOT / "assets" / "demo"
 SPLITS = ["train", "dev", "test"]
 
-statements = runpy.run_path(str(SCRIPT))
-
 
 def templates(split):
-    return statements["read_templates"](STATEMENTS / f"{split}.txt")
+    return statements.read_templates(STATEMENTS / f"{split}.txt")
 
 
 def expand(split, copies=1, seed=0):
-    return list(statements["expand"](STATEMENTS / f"{split}.txt", copies, seed))
+    return list(statements.expand(STATEMENTS / f"{split}.txt", copies, seed))
 
 
 def read_records(path):
@@ -44,13 +43,13 @@ def any_of(names):
 
 
 def listed_names():
-    rows = statements["read_rows"](STATEMENTS / "names.txt")
+    rows = statements.read_rows(STATEMENTS / "names.txt")
     return [re.sub("^an? ", "", name).lower() for _, _, name in rows]
 
 
 def repeats(texts):
     """The texts that occur twice, whatever their case, punctuation and articles."""
-    counts = Counter(" ".join(re.findall(r"\b(?!(?:a|the)\b)\w+", t.lower())) for t in texts)
+    counts = Counter(map(statements.wording, texts))
     return [text for text, count in counts.items() if count > 1]
 
 
@@ -58,7 +57,7 @@ def repeats(texts):
 def test_slots_pairs_and_kinds_agree(split):
     single_pair = {"induces": "C1>D1", "treats": "C1~D1", "denies": "-", "neutral": "-"}
     for template in templates(split):
-        assert not re.search("[{}]", statements["SLOT"].sub("", template.text)), template
+        assert not re.search("[{}]", statements.SLOT.sub("", template.text)), template
         if template.kind == "mixed":
             assert len(template.slots) >= 3, template
             assert re.fullmatch(r"-|(C\d[>~]D\d ?)+", template.pairs), template
@@ -95,8 +94,8 @@ def test_every_statement_mention_is_a_listed_name(split):
 
 def test_filling_handles_articles_capitals_and_repeated_slots():
     text = "A {C1} dose eased a {D1}. {C1} then caused a {D2}. {D2} faded."
-    template = statements["Template"]("mixed", "C1~D1 C1>D2", text)
-    record = statements["fill"](template, {"C1": "codeine", "D1": "pain", "D2": "an ulcer"})
+    template = statements.Template("mixed", "C1~D1 C1>D2", text)
+    record = statements.fill(template, {"C1": "codeine", "D1": "pain", "D2": "an ulcer"})
     assert record.text == "A codeine dose eased pain. Codeine then caused an ulcer. Ulcer faded."
     assert [[record.text[m.start : m.end] for m in e.mentions] for e in record.entities] == [
         ["codeine", "Codeine"],
@@ -106,11 +105,30 @@ def test_filling_handles_articles_capitals_and_repeated_slots():
     assert [(r.head, r.tail, r.label) for r in record.relations] == [(0, 2, "CID")]
 
 
+def test_grammar_draws_complete_sentences_about_training_names():
+    records = list(statements.generate(STATEMENTS, 3000))
+    assert len({record.text for record in records}) > 2990
+    assert not mentioned_names(records) & mentioned_names(expand("dev") + expand("test"))
+    for record in records:
+        assert not re.search(r"[<>{}|]|[a-z]/(?!kg)", record.text), record.text
+        assert sorted(entity.label for entity in record.entities) == ["Chemical", "Disease"]
+        assert bool(record.relations) == (record.meta["kind"] == "induces")
+
+
+def test_grammar_never_draws_a_held_out_wording(tmp_path):
+    for name in ("names", "dev", "test"):
+        shutil.copy(STATEMENTS / f"{name}.txt", tmp_path)
+    choices = f"{templates('dev')[0].text} | {{C1}} met {{D1}}."
+    rules = [f"{kind} = {choices}" for kind in statements.KIND_SHARES]
+    (tmp_path / "grammar.txt").write_text("\n".join(rules))
+    assert all(" met " in record.text for record in statements.generate(tmp_path, 30))
+
+
 def test_command_writes_the_records_of_its_seed(tmp_path, monkeypatch):
     output = tmp_path / "new" / "dev.jsonl"
     arguments = [STATEMENTS / "dev.txt", "--copies", 2, "--seed", 5, "--output", output]
     monkeypatch.setattr(sys, "argv", [str(argument) for argument in [SCRIPT, *arguments]])
-    statements["main"]()
+    statements.main()
     records = read_records(output)
     assert len({record.id for record in records}) == 320
     assert records == expand("dev", 2, seed=5)

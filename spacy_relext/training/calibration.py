@@ -15,7 +15,7 @@ _THRESHOLD_RANGE = (0.05, 0.5)
 def fit_calibration(outcomes: Sequence[Outcome], labels: Sequence[str]) -> Calibration:
     """Fit Platt scaling to outcomes at threshold 0, then the thresholds that suit F1.
 
-    With calibrated scores, F1 is highest at a threshold of half of that F1 (Lipton et al. 2014),
+    With calibrated scores, F1 is highest at a threshold of half of that F1,
     which is far steadier than the best cut of a small dev set. A label's threshold lies midway
     between what is best for it alone and what is best for the micro average.
     """
