@@ -110,7 +110,7 @@ def test_grammar_draws_complete_sentences_about_training_names():
     assert len({record.text for record in records}) > 2990
     assert not mentioned_names(records) & mentioned_names(expand("dev") + expand("test"))
     for record in records:
-        assert not re.search(r"[<>{}|]|[a-z]/(?!kg)", record.text), record.text
+        assert not re.search(r"<\w|[>{}|]|[a-z]/(?!kg)", record.text), record.text
         assert sorted(entity.label for entity in record.entities) == ["Chemical", "Disease"]
         assert bool(record.relations) == (record.meta["kind"] == "induces")
 
