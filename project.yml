@@ -30,6 +30,7 @@ commands:
     deps:
       - scripts/prepare_cdr.py
       - scripts/chemdisgene.py
+      - scripts/grammar.py
       - scripts/mesh_names.py
       - scripts/statements.py
       - assets/statements

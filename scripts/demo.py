@@ -23,7 +23,7 @@ def train_demo(output: Path, steps: int) -> Path:
         "paths.hierarchy": None,
         "training.max_steps": steps,
         "training.eval_frequency": 200,
-        "training.batcher.size": 16,
+        "training.batcher.words": 240,
     }
     train(ROOT / "configs/sor.cfg", output, overrides=overrides)
     return output / "model-last"
