@@ -16,6 +16,7 @@ from ..inspection.documents import Document, read_documents, tokenizing_pipeline
 from ..inspection.measures import text_key
 from ..inspection.text import format_reasons
 from ..pipeline.extend import extractors
+from ..pipeline.factory import config_map
 from ..records import Record
 from . import schedule, sources
 from .config import render_config
@@ -146,7 +147,7 @@ def prepare_training(
         decisions=decisions,
         proposer=_proposer_settings(decisions, source if base else None),
         spans_key=spans_key,
-        type_map=type_map,
+        type_map=config_map(type_map or {}),
         schedule=steps,
         pace=pace,
         score_weights=_score_weights(new, source),

@@ -26,8 +26,8 @@ class Pace:
     pretrained_scale: float | None = None
 
 
-FROM_SCRATCH = Pace(epochs=16, batch_tokens=1000, least_steps=600, budget=3e6, rate=0.003)
-FINE_TUNING = Pace(epochs=10, batch_tokens=1000, least_steps=300, budget=2e6, rate=0.002)
+FROM_SCRATCH = Pace(epochs=12, batch_tokens=1000, least_steps=400, budget=2.5e6, rate=0.003)
+FINE_TUNING = Pace(epochs=8, batch_tokens=1000, least_steps=300, budget=2e6, rate=0.002)
 TRANSFORMER = Pace(
     epochs=8, batch_tokens=1000, least_steps=300, budget=3e6, rate=0.001, pretrained_scale=0.04
 )
@@ -35,7 +35,9 @@ TRANSFORMER = Pace(
 
 @dataclass(frozen=True)
 class Schedule:
-    batch_size: int
+    """A batch closes once it has `words` tokens."""
+
+    words: int
     steps: int
     eval_frequency: int
     reason: str
@@ -52,9 +54,10 @@ def plan(documents: int, workload: Workload, pace: Pace) -> Schedule:
     interval = max(round(min(wanted, affordable) / _CHECKPOINTS / 25), 1) * 25
     steps = interval * _CHECKPOINTS
     reason = (
-        f"{steps:,} steps with a batch size of {batch_size}, which is "
+        f"{steps:,} steps of about {batch_size * workload.tokens:,.0f} tokens, which is "
         f"{steps * batch_size / documents:,.1f} passes over the data."
     )
     if affordable < 0.75 * wanted:
         reason += " That keeps it short; more `max_steps` may do better."
-    return Schedule(batch_size, steps, interval, reason)
+    # The last document takes a batch past its limit, by half a document on average.
+    return Schedule(math.ceil((batch_size - 0.5) * workload.tokens), steps, interval, reason)
