@@ -30,7 +30,8 @@ class PairNetwork(nn.Module):
         context = torch.zeros_like(head) if context is None else context
         vectors = self.dropout(torch.cat([head, tail, head * tail, context], -1))
         pairs = self.from_vectors(vectors) + self.from_nearness(nearness(batch))
-        pairs = (pairs + self.from_scores(first.scores)).relu()
+        # A padding pair's score may be MASKED, which is large enough to break into attention.
+        pairs = (pairs + self.from_scores(first.scores * batch.pair_mask[..., None])).relu()
         for block in self.blocks:
             pairs = block(pairs, batch)
         return self.output(self.dropout(pairs))
