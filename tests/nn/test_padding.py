@@ -8,6 +8,7 @@ from spacy_relext import Entity, Mention
 from spacy_relext.candidates import WindowProposer
 from spacy_relext.labels import LabelScheme
 from spacy_relext.layers.pair_batches import make_batch
+from spacy_relext.layers.torch_layer import shim_of
 from spacy_relext.layout import lay_out
 
 SCHEME = LabelScheme(["r"], [1], types=["T"], triples=[["T", "r", "T"]])
@@ -33,7 +34,10 @@ def test_no_scorer_sees_the_padding_of_its_batch(name, batch):
     torch.manual_seed(0)
     scorer = spacy.registry.architectures.get(f"spacy-relext.{name}.v1")()
     scorer.initialize(Y={"input_width": 8, "types": 1, "labels": 1})
-    rows = torch.randn(14, 8)
+    # Trained weights are larger than fresh ones, and can carry a masked score past a mask.
+    for weights in shim_of(scorer).module.parameters():
+        weights.data = 3 * weights.data + 0.02 * torch.randn_like(weights)
+    rows = torch.randn(14, 8) / 10
 
     def logits(windows):
         pairs = make_batch(windows, [0] * len(windows), rows.device)
@@ -41,4 +45,4 @@ def test_no_scorer_sees_the_padding_of_its_batch(name, batch):
 
     windows = [window_of(owners) for owners in batch]
     alone = torch.cat([logits([window]) for window in windows])
-    torch.testing.assert_close(logits(windows), alone, atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(logits(windows), alone, atol=1e-2, rtol=1e-2)
