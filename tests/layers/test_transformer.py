@@ -24,7 +24,7 @@ SENTENCE = "The pneumonia was treated with vancomycin."
 
 
 def sor_trf(trainer, encoder):
-    config = trainer.config("sor_trf", pretrained=encoder)
+    config = trainer.config("sor_trf", pretrained=encoder, names=None)
     # Under a tiny encoder, the feature scorer would hide whether that learns.
     config["components"]["relation_extractor"]["model"]["features"] = None
     return config
@@ -72,7 +72,8 @@ def test_a_trained_config_loads_without_the_encoders_folder(name, root, tiny_enc
     encoder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
     data = str(root / "assets/demo/dev.jsonl")
     overrides = {"paths.train": data, "paths.dev": data, "paths.pretrained": str(encoder)}
-    train(root / f"configs/{name}.cfg", tmp_path, overrides=overrides | {"training.max_steps": 1})
+    overrides |= {"paths.names": None, "paths.hierarchy": None, "training.max_steps": 1}
+    train(root / f"configs/{name}.cfg", tmp_path, overrides=overrides)
     shutil.rmtree(encoder)
     nlp = spacy.load(
         tmp_path / "model-last", config={"components.relation_extractor.threshold": 0.0}
