@@ -92,6 +92,25 @@ class TestTheSameRelations:
             for record, doc in zip(records, nlp.pipe(docs, batch_size=size), strict=True):
                 assert kit.scores(doc) == pytest.approx(alone[id(record)], abs=2e-5)
 
+    def test_alone_and_in_a_batch_from_raw_text(self, kit, trained_path, demo_dev):
+        nlp = spacy.load(trained_path, config={THRESHOLD: 0.0})
+        texts = [record.text for record in demo_dev]
+        texts += ["", " ".join(texts[:10])]
+        for text, doc in zip(texts, nlp.pipe(texts), strict=True):
+            assert kit.scores(doc) == pytest.approx(kit.scores(nlp(text)), abs=2e-5)
+
+    @pytest.mark.parametrize("seed", range(10))
+    def test_in_small_batches_padded_in_every_way(self, kit, eager, seed):
+        chance = random.Random(seed)
+        words = ["[zinc|Chemical|1]", "[rash|Disease|2]", "[tin|Chemical]", "[pain|Disease]", "."]
+        records = []
+        for _ in range(12):
+            own = chance.sample(words, chance.randint(2, 5))
+            records.append(kit.record(" ".join(chance.choices(own, k=chance.randint(2, 12)))))
+        docs = [input_doc(eager, record, given_entities=True) for record in records]
+        for record, doc in zip(records, eager.pipe(docs, batch_size=3), strict=True):
+            assert kit.scores(doc) == pytest.approx(kit.scores(kit.run(eager, record)), abs=2e-5)
+
     def test_in_any_order_of_entities_and_mentions(self, kit):
         record = kit.record(
             "[p53|Gene] binds [Rb|Gene|1], [E2F|Gene] and [Rb|Gene|1].", (0, "b", 1), (2, "a", 0)

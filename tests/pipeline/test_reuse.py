@@ -4,7 +4,7 @@ import spacy
 
 from spacy_relext import RelextError, add_extractor
 
-TEXT = "Ibuprofen gave my father a rash."
+TEXT = "Ibuprofen caused a rash in my father."
 TYPE_MAP = {"CHEMICAL": "Chemical", "DISEASE": "Disease"}
 
 
@@ -31,7 +31,7 @@ def test_an_extractor_moves_with_its_encoder_and_survives_saving(trained_path, t
 
 def test_a_loaded_source_is_left_as_it_was_and_scores_alike(kit, trained_path):
     source = spacy.load(trained_path)
-    record = kit.record("[Ibuprofen|Chemical] gave my father a [rash|Disease].")
+    record = kit.record("[Ibuprofen|Chemical] caused a [rash|Disease].")
     before, config = kit.scores(kit.run(source, record)), source.config.to_str()
     nlp = spacy.blank("en")
     add_extractor(nlp, source)

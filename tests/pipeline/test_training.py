@@ -166,6 +166,35 @@ def test_the_same_seed_gives_the_same_scores(kit, demo_train):
     assert scores(0) == scores(0) != scores(1)
 
 
+def test_a_batch_has_the_loss_and_gradient_of_its_documents(kit, small, demo_dev):
+    extractor = small.get_pipe("relation_extractor")
+    modules = [shim.module for node in extractor.model.walk() for shim in node.shims]
+    modules[0].word_dropout = 0.0
+    weights = [value for module in modules for value in module.parameters()]
+
+    def learn(batches):
+        losses = {}
+        for batch in batches:
+            extractor.update(batch, losses=losses)
+        gradient = torch.cat([value.grad.flatten() for value in weights])
+        for value in weights:
+            value.grad = None
+        return losses["relation_extractor"], gradient
+
+    # The most mentions and the fewest pairs: its padding pairs find no padding mention.
+    repeated = kit.record("[Zinc|Chemical|1] gave [rash|Disease|2]. " * 4, CAUSES)
+    examples = kit.examples(small, [*demo_dev[::4], repeated])
+    torch.testing.assert_close(learn([examples]), learn(zip(examples)), rtol=1e-3, atol=1e-3)
+
+
+def test_rare_label_boost_weighs_a_true_label_by_its_rarity(kit):
+    common, rare = kit.record(CAUSED, CAUSES), kit.record(UNRELATED, (0, "rare", 1))
+    nlp = kit.train([common] * 9 + [rare], steps=0, rare_label_boost=0.5)
+    extractor = nlp.get_pipe("relation_extractor")
+    _, gradient = extractor.get_loss(kit.examples(nlp, [common, rare]), torch.zeros(1, 2, 2))
+    assert gradient.tolist() == [[[-0.5, 0.5], [0.5, -1.5]]]
+
+
 def test_dropout_reaches_the_torch_modules(kit, lesson):
     nlp = kit.train(lesson, steps=0)
 
