@@ -134,13 +134,12 @@ def set_relations(doc: Doc, relations: Iterable[RelationLike]) -> Doc:
 
 def text_of(doc: Doc) -> str:
     """`doc.text`, several times faster, since it makes no `Token` objects."""
-    strings, tokens = doc.vocab.strings, doc.to_array([ORTH, SPACY]).reshape(-1, 2).tolist()
+    strings, tokens = doc.vocab.strings, _token_values(doc, ORTH, SPACY)
     return "".join([strings[word] + " " if space else strings[word] for word, space in tokens])
 
 
 def token_offsets(doc: Doc) -> list[Offsets]:
-    starts_and_lengths = doc.to_array([IDX, LENGTH]).reshape(-1, 2).tolist()
-    return [(start, start + length) for start, length in starts_and_lengths]
+    return [(start, start + length) for start, length in _token_values(doc, IDX, LENGTH)]
 
 
 def has_given_entities(doc: Doc) -> bool:
@@ -259,6 +258,10 @@ def _check_span(doc: Doc, span: Span) -> None:
             f"a span is empty. doc[start:end] takes token indices, and this document has "
             f"{len(doc)} tokens; for character offsets use doc.char_span(start, end, label)."
         )
+
+
+def _token_values(doc: Doc, *attributes: int) -> list[Any]:
+    return doc.to_array(list(attributes)).reshape(-1, len(attributes)).tolist()
 
 
 def _text_length(doc: Doc) -> int:

@@ -60,14 +60,13 @@ def make_relation_extractor(
     rare_label_boost: float,
 ) -> RelationExtractor:
     """A map may be a list of [key, value] pairs: the form that can be overridden at load."""
-    per_label = isinstance(threshold, dict | list)
     return RelationExtractor(
         nlp.vocab,
         model,
         name,
-        source=EntitySource(spans_key, grouper, _as_map("type_map", type_map)),
+        source=EntitySource(spans_key, grouper, _from_config("type_map", type_map)),
         proposer=proposer,
-        threshold=_as_map("threshold", threshold) if per_label else threshold,
+        threshold=_from_config("threshold", threshold),
         symmetric=symmetric,
         exclusive=exclusive,
         rare_label_boost=rare_label_boost,
@@ -82,13 +81,13 @@ def config_map(mapping: Mapping[str, Any]) -> dict[str, Any] | list[list[Any]]:
     return dict(mapping)
 
 
-def _as_map(setting: str, value: Any) -> Any:
+def _from_config(setting: str, value: Any) -> Any:
     if isinstance(value, dict) and (fit := config_map(value)) != value:
         raise RelextError(
             f"A config file cannot hold the keys of `{setting}`. Give it as pairs: "
             f"{json.dumps(fit)}"
         )
-    return dict(value)
+    return dict(value) if isinstance(value, list) else value
 
 
 # spaCy's rel_component tutorial registers "relation_extractor" too.

@@ -158,7 +158,7 @@ class RelationExtractor(TrainablePipe):
         set_dropout_rate(self.model, drop)
         scored, backprop = self.model.begin_update(([eg.predicted for eg in examples], windows))
         loss, gradient = self._loss(scored.logits, windows, targets)
-        backprop(gradient)
+        backprop(gradient)  # type: ignore[arg-type]
         if sgd not in (None, False):
             self.finish_update(sgd)
         losses[self.name] += loss
