@@ -1,5 +1,6 @@
 """Train the recommended pipeline on the small demo corpus, and show what it finds in new text."""
 
+import logging
 from pathlib import Path
 
 import spacy
@@ -39,6 +40,8 @@ def show(doc: Doc) -> None:
 
 
 def main() -> None:
+    # The linker would warn that this corpus has no ids.
+    spacy.util.logger.setLevel(logging.ERROR)
     pipeline = train_demo(OUTPUT, steps=600)
     passages = (CORPUS / "unseen.txt").read_text(encoding="utf-8").splitlines()
     docs = list(spacy.load(pipeline).pipe(passages))
