@@ -23,7 +23,7 @@ from spacy_relext.training.optimizer import make_adam, warmup_and_decay
 PAIRS, WIDTH = 2, 64
 KEYS = "abcd", "ghij", "mnop"  # Of sources, of the middle of a chain, and of targets.
 FILLERS = ["so", "then", "the", "was", "very", "under", "some", "with"]
-# If every entity had its link, no single hop would say anything, and training would never start.
+# With some links missing, one hop alone says something, which gives training a place to start.
 MISSING_LINKS = 0.3
 TRAIN_TEXTS, DEV_TEXTS, TEST_TEXTS, BATCH = 2000, 200, 500, 64
 
