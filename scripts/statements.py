@@ -21,7 +21,8 @@ SLOT = re.compile(r"(?P<article>\b[aA] (?=\{D))?\{(?P<slot>[CD]\d)\}")
 INDUCES = re.compile(r"(C\d)>(D\d)")
 ARTICLE = re.compile(r"^an? ")
 SENTENCE_START = re.compile(r"(^|[.?!] )$")
-KIND_SHARES = {"induces": 42, "treats": 28, "denies": 26, "neutral": 4}
+# With more "induces", a threshold that suits abstracts would accept too many denials.
+KIND_SHARES = {"induces": 26, "treats": 36, "denies": 33, "neutral": 5}
 
 
 @dataclass(frozen=True)

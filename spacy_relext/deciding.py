@@ -47,7 +47,7 @@ def decide(
     for scored in windows:
         for relation in _relations(scored, scheme, calibration, thresholds):
             pair = relation.head, relation.tail
-            key = tuple(sorted(pair)) if exclusive or relation.symmetric else pair
+            key: tuple = tuple(sorted(pair)) if exclusive or relation.symmetric else pair
             key += () if exclusive else (relation.label,)
             if key not in best or (relation.score or 0) > (best[key].score or 0):
                 best[key] = relation

@@ -10,7 +10,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
-from srsly.msgpack import UnpackException, Unpacker
+from srsly.msgpack import Unpacker, UnpackException
 
 from ..docs import SPANS_KEY, gold_doc, to_record
 from ..errors import RecordError, RelextError

@@ -59,11 +59,12 @@ def build_feature_scorer(
     hierarchy: str | None = None,
     rivalry: bool = True,
     rate: float = 3.0,
+    dropout: float | None = None,
 ) -> Scorer:
     """Score pairs from counts, distances, hashed context words and entity ids.
 
     `hierarchy` is a table of ids and dotted paths, read once and saved with the pipeline.
-    `rate` scales the learning rate.
+    `rate` scales the learning rate, and `dropout` replaces that of training.
     """
     make_module = partial(
         FeatureScorer,
@@ -75,7 +76,14 @@ def build_feature_scorer(
         rivalry=rivalry,
     )
     init = partial(_init_features, hierarchy)
-    return torch_layer("feature_scorer", make_module, _forward, init=init, rate_scale=rate)
+    return torch_layer(
+        "feature_scorer",
+        make_module,
+        _forward,
+        init=init,
+        rate_scale=rate,
+        attrs={"own_dropout": dropout},
+    )
 
 
 def scorer_layer(name: str, make_module: Callable[..., nn.Module]) -> Scorer:

@@ -140,8 +140,9 @@ def shim_of(model: Model) -> TorchShim:
 
 
 def running(model: Model, is_train: bool) -> Any:
-    """A context that gives a layer's module, with the layer's dropout rate."""
-    return shim_of(model).running(is_train, model.attrs["dropout_rate"])
+    """A context that gives a layer's module, with its own dropout rate or else training's."""
+    own = model.attrs.get("own_dropout")
+    return shim_of(model).running(is_train, model.attrs["dropout_rate"] if own is None else own)
 
 
 def join_rows(model: Model, arrays: Sequence[Floats2d], requires_grad: bool = False) -> Tensor:

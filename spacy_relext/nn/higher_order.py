@@ -60,7 +60,7 @@ class HigherOrder(nn.Module):
             hops = masked(hops, ~batch.token_mask[:, None, None])
             for _ in range(self.order - 2):
                 leaving.append(_hop(leaving[-1], hops))
-        scores = sum(self._score(reached, arriving, batch) for reached in leaving)
+        scores = torch.stack([self._score(reached, arriving, batch) for reached in leaving]).sum(0)
         from_head, to_tail = leaving[0].mean(2), arriving.mean(2)
         shares = take_each(from_head, batch.heads) + take_each(to_tail, batch.tails)
         chains = None if self.training else self._best_chains(leaving, hops, arriving, batch)
