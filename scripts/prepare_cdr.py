@@ -23,7 +23,7 @@ def prepare(downloads: Path, corpus: Path) -> None:
     write_names(downloads / "mesh", corpus / "mesh_names.tsv")
     shutil.copyfile(downloads / "mesh" / "tree-numbers.tsv", corpus / "mesh_tree.tsv")
     for name, records in _sets(downloads).items():
-        write_records(records, corpus / "cdr" / name, report=Report())
+        write_records(records, corpus / "cdr" / name, report=Report(), overwrite=True)
         print(f"{corpus / 'cdr' / name}: {len(records):,} documents")
 
 
