@@ -7,7 +7,6 @@ inside their functions.
 import importlib
 from collections.abc import Callable
 from functools import wraps
-from importlib.util import find_spec
 from typing import Any
 
 import typer
@@ -37,7 +36,6 @@ def _without_traceback(command: Callable[..., None]) -> Callable[..., None]:
 
 
 for _name in COMMANDS:
-    if find_spec(f"{__name__}.{_name}"):
-        _module = importlib.import_module(f"{__name__}.{_name}")
-        app.command(_name)(_without_traceback(getattr(_module, f"{_name}_command")))
+    _module = importlib.import_module(f"{__name__}.{_name}")
+    app.command(_name)(_without_traceback(getattr(_module, f"{_name}_command")))
 spacy_app.add_typer(app)
