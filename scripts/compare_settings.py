@@ -6,6 +6,7 @@ A setting is KEY=VALUE, with the key counted from [components.relation_extractor
 
 import json
 from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,7 +26,7 @@ def main(
         for setting in settings:
             key, value = setting.split("=")
             changes = {f"components.relation_extractor.{key}": json.loads(value)}
-            with TemporaryDirectory() as folder, redirect_stdout(None):
+            with TemporaryDirectory() as folder, redirect_stdout(StringIO()):
                 train(config, folder, overrides=changes | shorter | {"system.seed": seed})
                 nlp = spacy.load(Path(folder, "model-best"))
             scores = [

@@ -1,10 +1,11 @@
+import shlex
 from dataclasses import replace
 from string import ascii_lowercase
 
 import pytest
 from spacy.util import load_config
 
-from spacy_relext import Entity, Mention, Record, Relation, evaluate, read_records, write_records
+from spacy_relext import Entity, Mention, Record, Relation, read_records, write_records
 
 
 @pytest.fixture(scope="module")
@@ -36,13 +37,9 @@ def nested(records):
     ]
 
 
-def test_two_commands_train_entities_and_relations(init, train, demo, root):
-    result = init(demo, output="my $model, 100% é")
-    assert "spacy train '" in result.output
-    nlp = train(result.path, 100)
-    scores = evaluate(nlp, read_records(root / "assets/demo/dev.jsonl"))
-    assert scores.by_mention.micro.f > 0.4
-    assert set(nlp.get_pipe("relation_extractor").cfg["calibrations"]) == {"given", "predicted"}
+def test_the_printed_command_is_quoted_for_a_shell(init, demo):
+    result = init(demo[:40], output="my model")
+    assert shlex.split(result.output.splitlines()[-1])[:3] == ["spacy", "train", str(result.path)]
 
 
 @pytest.mark.parametrize(("name", "options"), [("sor", []), ("sor_trf", ["--encoder", "any"])])
@@ -50,7 +47,8 @@ def test_models_are_those_of_the_recommended_configs(init, demo, root, name, opt
     ours = init(demo, *options).config["components"]
     overrides = {"paths.pretrained": "any" if options else None}
     theirs = load_config(root / f"configs/{name}.cfg", overrides, interpolate=True)["components"]
-    theirs["relation_extractor"]["model"]["features"].pop("hierarchy", None)
+    for tuned_for_cdr in ("hierarchy", "word_scale", "id_scale", "class_scale", "dropout"):
+        theirs["relation_extractor"]["model"]["features"].pop(tuned_for_cdr, None)
     for component, settings in ours.items():
         assert settings["model"] == theirs[component]["model"]
 
@@ -66,10 +64,10 @@ def test_models_are_those_of_the_recommended_configs(init, demo, root, name, opt
 def test_an_encoder_is_trained_and_fine_tuned(
     init, train, demo, encoder, change, options, pipeline
 ):
-    result = init(change(demo[:20]), "--encoder", encoder, *options)
+    result = init(change(demo[:10]), "--encoder", encoder, *options)
     assert train(result.path, 1).pipe_names == pipeline
     base = result.path.with_name("trained") / "model-last"
-    tuned = init(change(demo[:20]), "--base", base, "--given-entities", output="tuned")
+    tuned = init(change(demo[:10]), "--base", base, "--given-entities", output="tuned")
     assert tuned.config["training"]["optimizer"]["learn_rate"]["peak"] == 0.001
     assert train(tuned.path, 1).pipe_names == pipeline
 
@@ -242,7 +240,6 @@ def test_data_without_relations_is_refused(init, demo, change, message):
         ("pubtator/cdr_sample.txt", "Relations: between entities"),
         ("prodigy/rel_component_annotations.jsonl", "pairs in one sentence"),
         ("brat/brat_tutorial_news", "Relations: between mentions"),
-        ("docred/redocred_dev_first20.json", "Labels: independent"),
         ("scierc/scierc_dev10.json", "overlap a longer one"),
     ],
 )

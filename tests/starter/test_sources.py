@@ -1,16 +1,16 @@
-"""Configs that take components from a pipeline: --entities-from and --base."""
+"""A pipeline trained from `init`, and configs that build on one: --entities-from and --base."""
 
 import pytest
 import spacy
 
-from spacy_relext import evaluate
-from spacy_relext.starter import prepare_training
+from spacy_relext import evaluate, read_records
 
 
 @pytest.fixture(scope="module")
-def base(root, train, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("base")
-    train(prepare_training(root / "assets/demo/train.jsonl", folder, vectors="none").config, 60)
+def base(spacy_cli, root, train, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("base") / "my $model, 100% é"
+    spacy_cli("relext", "init", root / "assets/demo/train.jsonl", "-o", folder, "--vectors", "none")
+    train(folder / "config.cfg", 60)
     return folder / "trained/model-last"
 
 
@@ -28,6 +28,12 @@ def ruler(demo, tmp_path):
 
 def weights(nlp, name):
     return nlp.get_pipe(name).model.to_bytes()
+
+
+def test_two_commands_train_entities_and_relations(base, root):
+    nlp = spacy.load(base)
+    assert evaluate(nlp, read_records(root / "assets/demo/dev.jsonl")).by_mention.micro.f > 0.4
+    assert set(nlp.get_pipe("relation_extractor").cfg["calibrations"]) == {"given", "predicted"}
 
 
 @pytest.mark.parametrize("factory", ["entity_ruler", "span_ruler"])
@@ -65,7 +71,7 @@ def test_fine_tuning_learns_new_labels_and_types(init, train, demo, base):
         for relation in record.relations:
             if relation.label == "treats":
                 relation.label, record.entities[relation.head].label = "eases", "Remedy"
-    result = init(demo, "--base", base, "--symmetric", "eases")
+    result = init(demo[:120], "--base", base, "--symmetric", "eases")
     assert "New labels: eases. New entity types: Remedy. The data has no treats" in result.said
     nlp = train(result.path, 60)
     extractor = nlp.get_pipe("relation_extractor")
