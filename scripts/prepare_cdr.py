@@ -15,7 +15,7 @@ from spacy_relext.formats import Report
 
 STATEMENTS = Path(__file__).parent.parent / "assets" / "statements"
 HELD_OUT_FOR_DEV = 150
-TEMPLATE_COPIES, GRAMMAR_STATEMENTS = 4, 12_000
+TEMPLATE_COPIES, GRAMMAR_STATEMENTS = 4, 17_000
 
 
 def prepare(downloads: Path, corpus: Path) -> None:

@@ -21,8 +21,21 @@ SLOT = re.compile(r"(?P<article>\b[aA] (?=\{D))?\{(?P<slot>[CD]\d)\}")
 INDUCES = re.compile(r"(C\d)>(D\d)")
 ARTICLE = re.compile(r"^an? ")
 SENTENCE_START = re.compile(r"(^|[.?!] )$")
+# The grammar's top rules, with how often each is drawn and the pairs that it relates.
 # With more "induces", a threshold that suits abstracts would accept too many denials.
-KIND_SHARES = {"induces": 26, "treats": 36, "denies": 33, "neutral": 5}
+RULES = {
+    "induces": (20, "C1>D1"),
+    "treats": (24, "-"),
+    "denies": (22, "-"),
+    "neutral": (3, "-"),
+    "one_of_two_diseases": (9, "C1>D1"),
+    "one_of_two_chemicals": (6, "C1>D1"),
+    "one_of_two_pairs": (3, "C1>D1"),
+    "both_diseases": (3, "C1>D1 C1>D2"),
+    "both_chemicals": (2, "C1>D1 C2>D1"),
+    "both_pairs": (2, "C1>D1 C2>D2"),
+    "no_pair": (6, "-"),
+}
 
 
 @dataclass(frozen=True)
@@ -105,11 +118,11 @@ def generate(folder: Path, count: int, seed: int = 0) -> Iterator[Record]:
         for split in ("dev", "test")
         for template in read_templates(folder / f"{split}.txt")
     }
-    kinds = rng.choices(list(KIND_SHARES), list(KIND_SHARES.values()), k=count)
+    kinds = rng.choices(list(RULES), [weight for weight, _ in RULES.values()], k=count)
     for number, kind in enumerate(kinds, 1):
         while wording(text := grammar.draw(kind, rng)) in held_out:
             pass
-        template = Template(kind, "C1>D1" if kind == "induces" else "-", text)
+        template = Template(kind, RULES[kind][1], text)
         record = fill(template, draw_names(template.slots, names, rng))
         record.id = f"statement-grammar-{number}"
         yield record

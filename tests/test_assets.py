@@ -111,15 +111,15 @@ def test_grammar_draws_complete_sentences_about_training_names():
     assert not mentioned_names(records) & mentioned_names(expand("dev") + expand("test"))
     for record in records:
         assert not re.search(r"<\w|[>{}|]|[a-z]/(?!kg)", record.text), record.text
-        assert sorted(entity.label for entity in record.entities) == ["Chemical", "Disease"]
-        assert bool(record.relations) == (record.meta["kind"] == "induces")
+        assert {entity.label for entity in record.entities} == {"Chemical", "Disease"}
+        assert len(record.relations) == statements.RULES[record.meta["kind"]][1].count(">")
 
 
 def test_grammar_never_draws_a_held_out_wording(tmp_path):
     for name in ("names", "dev", "test"):
         shutil.copy(STATEMENTS / f"{name}.txt", tmp_path)
-    choices = f"{templates('dev')[0].text} | {{C1}} met {{D1}}."
-    rules = [f"{kind} = {choices}" for kind in statements.KIND_SHARES]
+    choices = f"{templates('dev')[0].text} | {{C1}} met {{D1}}, {{C2}} and {{D2}}."
+    rules = [f"{kind} = {choices}" for kind in statements.RULES]
     (tmp_path / "grammar.txt").write_text("\n".join(rules))
     assert all(" met " in record.text for record in statements.generate(tmp_path, 30))
 
