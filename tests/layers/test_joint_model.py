@@ -22,6 +22,7 @@ def joint(trainer, pretrained=None, **network):
     config = trainer.config("joint_blstm", pretrained=pretrained)
     encoder, tagger, extractor = (part["model"] for part in config["components"].values())
     encoder["embed"]["then"]["width"] = encoder["embed"]["otherwise"]["width"] = 32
+    encoder["embed"]["otherwise"]["rows"] = 0 if pretrained else 2000
     encoder["encode"] |= {"input_width": 32, "width": 32}
     tagger["tok2vec"]["width"] = extractor["tok2vec"]["width"] = 64
     extractor["network"] |= {"width": 32, **network}
@@ -194,7 +195,7 @@ def test_without_vectors_words_come_from_an_encoders_embeddings(trainer, tiny_en
 
 def test_static_vectors_replace_the_encoders(root, trainer, spacy_cli, tmp_path):
     glove, data = tmp_path / "glove.txt", str(root / "assets/demo/dev.jsonl")
-    glove.write_text("3 2\nthe 1 0\ntreated 0 1\nwith 1 1\n")
+    glove.write_text("the 1 0\ntreated 0 1\nwith 1 1\n")
     spacy_cli("init", "vectors", "en", glove, tmp_path / "vectors", "--attr", "LOWER")
     paths = {"train": data, "dev": data, "vectors": str(tmp_path / "vectors")}
     # An encoder that cannot be read shows that none is asked for.
