@@ -42,13 +42,14 @@ def _forward(
 ) -> tuple[list[Floats2d], Callable]:
     docs, windows = inputs
     layouts = {id(window.layout.doc): window.layout for window in windows}
-    marked, sources = [], []
+    marked: list[Doc] = []
+    sources: list[Any] = []
     for doc in docs:
         layout = layouts.get(id(doc))
         spans = {(s, e) for s, e in layout.mentions[:, : END + 1].tolist()} if layout else set()
         copy, rows = _mark(doc, sorted(spans))
         marked.append(copy)
-        sources.append(model.ops.asarray(rows))
+        sources.append(model.ops.xp.asarray(rows))
     vectors, backprop_vectors = model.layers[0](marked, is_train)
 
     def backprop(d_outputs: list[Floats2d]) -> Any:
@@ -67,7 +68,8 @@ def _mark(doc: Doc, spans: list[Span]) -> tuple[Doc, numpy.ndarray]:
     for start, end in spans:
         opened[start].append(end)
         closed[end - 1].append(start)
-    words, spaces = [], []
+    words: list[str] = []
+    spaces: list[bool] = []
     rows = numpy.full((2, len(doc)), -1, "int32")
     for token in doc:
         for end in reversed(opened[token.i]):

@@ -66,7 +66,8 @@ class PieceWindows:
         margin = self.room // 16
         count = max(ceil((len(pieces) - 2 * margin) / (self.room - 2 * margin)), 1)
         inner = numpy.linspace(margin, len(pieces) - margin, count + 1).astype(int)[1:-1].tolist()
-        windows, cells = [], numpy.zeros((len(pieces) + 1, 2), "int64")
+        windows: list[list[int]] = []
+        cells = numpy.zeros((len(pieces) + 1, 2), "int64")
         for start, end in zip([0, *inner], [*inner, len(pieces)], strict=True):
             first = max(start - margin, 0)
             cells[start:end, 0] = len(windows)
@@ -87,6 +88,5 @@ def _token_pieces(doc: Doc, offsets: list[tuple[int, int]]) -> tuple[numpy.ndarr
     counts = piece_starts.searchsorted(starts + lengths) - first
     first[counts < 1] = -1
     counts = counts.clip(min=1)
-    return numpy.repeat(first - counts.cumsum() + counts, counts) + numpy.arange(
-        counts.sum()
-    ), counts
+    shifts = first - (counts.cumsum() - counts)
+    return numpy.arange(counts.sum()) + shifts.repeat(counts), counts

@@ -58,7 +58,7 @@ def _split_by_doc(model: Model) -> Model:
 
 
 def _private_config(encoder: dict[str, Any], listener: dict[str, Any]) -> dict[str, Any]:
-    kept = {key: listener[key] for key in ("pooling", "grad_factor") if key in listener}
+    kept = {key: value for key, value in listener.items() if key in ("pooling", "grad_factor")}
     return {**encoder, **kept, "@architectures": "spacy-relext.Tok2VecTransformer.v1"}
 
 
@@ -138,6 +138,9 @@ def _wordpieces(batch: PieceBatch, cut: PieceWindows) -> Any:
     from spacy_transformers.data_classes import WordpieceBatch
 
     mask = numpy.arange(batch.pieces.shape[1]) < numpy.array(batch.lengths)[:, None]
-    strings = [list(map(cut.tokenizer.id_to_token, row)) for row in batch.pieces.tolist()]
-    arrays: Any = batch.pieces.astype("int32"), mask.astype("float32")
-    return WordpieceBatch(strings, *arrays, batch.lengths, None)
+    fields: dict[str, Any] = {
+        "strings": [list(map(cut.tokenizer.id_to_token, row)) for row in batch.pieces.tolist()],
+        "input_ids": batch.pieces.astype("int32"),
+        "attention_mask": mask.astype("float32"),
+    }
+    return WordpieceBatch(**fields, lengths=batch.lengths, token_type_ids=None)

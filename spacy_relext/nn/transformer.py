@@ -30,7 +30,7 @@ class PretrainedEncoder(nn.Module):
             for key, value in json.loads(config).items()
             if key != "auto_map" and "_implementation" not in key
         }
-        self.bfloat16 = bfloat16
+        self.mixed_when = bfloat16
         self.encoder = AutoModel.from_config(
             AutoConfig.for_model(**settings), dtype=torch.float32, trust_remote_code=False
         )
@@ -43,7 +43,7 @@ class PretrainedEncoder(nn.Module):
     def forward(self, pieces: Tensor, lengths: Sequence[int]) -> Tensor:
         """pieces (windows, longest) to vectors (windows, longest, width)."""
         device = pieces.device
-        wanted = self.bfloat16 == "always" or (self.bfloat16 == "training" and self.training)
+        wanted = self.mixed_when == "always" or (self.mixed_when == "training" and self.training)
         mask = torch.arange(pieces.shape[1]) < torch.tensor(lengths)[:, None]
         vectors = torch.zeros(*pieces.shape, self.encoder.config.hidden_size, device=device)
         with torch.autocast(device.type, torch.bfloat16, wanted and has_fast_bfloat16(device)):
