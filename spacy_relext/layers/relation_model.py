@@ -1,6 +1,7 @@
 """`spacy-relext.RelationModel.v1`: an encoder, and scorers that each judge every candidate."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -22,18 +23,29 @@ class Scored(NamedTuple):
 
     logits: Tensor  # (scorers, pairs, labels)
     evidence: Tensor | None  # (pairs, labels, ...) as in `PairScores`, from the first to give any
+    feature_weight: float
+
+    @property
+    def combined(self) -> Tensor:
+        """(pairs, labels): the scorers' weighted mean."""
+        return self.logits[0].lerp(self.logits[-1], self.feature_weight)
 
 
 RelationModel = Model[tuple[Sequence[Doc], Sequence[Window]], Scored]
 
 
 def build_relation_model(
-    tok2vec: Model[list[Doc], list[Floats2d]], network: Model, features: Model | None = None
+    tok2vec: Model[list[Doc], list[Floats2d]],
+    network: Model,
+    features: Model | None = None,
+    feature_weight: float = 0.5,
 ) -> RelationModel:
-    """Each scorer trains on its own loss, and a prediction is the mean of their logits."""
+    """Each scorer trains on its own loss, and a prediction is a weighted mean of their logits."""
+    if not 0 <= feature_weight <= 1:
+        raise ValueError(f"`feature_weight` must be from 0 to 1, not {feature_weight}.")
     return Model(
         "relation_model",
-        _forward,
+        partial(_forward, feature_weight),
         init=_init,
         layers=[tok2vec, network, *([features] if features else [])],
         refs={"tok2vec": tok2vec},
@@ -57,7 +69,10 @@ def _resize(model: Model, *, types: int, labels: int) -> None:
 
 
 def _forward(
-    model: Model, inputs: tuple[Sequence[Doc], Sequence[Window]], is_train: bool
+    feature_weight: float,
+    model: Model,
+    inputs: tuple[Sequence[Doc], Sequence[Window]],
+    is_train: bool,
 ) -> tuple[Scored, Callable]:
     docs, windows = inputs
     scorers = model.layers[1:]
@@ -83,11 +98,11 @@ def _forward(
             collected.append(batch.unpadded(scores.logits))
         evidence += [batch.unpadded(s.evidence) for s in results if s.evidence is not None][:1]
 
-    scored = Scored(rows.new_zeros(len(scorers), 0, 0), None)
+    scored = Scored(rows.new_zeros(len(scorers), 0, 0), None, feature_weight)
     if windows:
         order = torch.as_tensor(_window_order(windows, groups), device=rows.device)
         joined = torch.stack([torch.cat(parts) for parts in logits]).index_select(1, order)
-        scored = Scored(joined, torch.cat(evidence)[order] if evidence else None)
+        scored = Scored(joined, torch.cat(evidence)[order] if evidence else None, feature_weight)
 
     def backprop(d_logits: Tensor) -> Any:
         if windows:

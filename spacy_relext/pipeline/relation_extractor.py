@@ -259,11 +259,11 @@ class RelationExtractor(TrainablePipe):
         if not windows:
             return []
         require_encoder_output(self.name, self.model, docs)
-        logits, evidence = self.model.predict((docs, windows))
+        scored = self.model.predict((docs, windows))
         allowed = torch.from_numpy(numpy.concatenate([window.allowed for window in windows]))
         reverse = torch.from_numpy(reverse_rows(windows)) if self.exclusive else None
-        odds = log_odds(logits.mean(0).cpu(), allowed, reverse).numpy()
-        places = None if evidence is None else evidence.cpu().numpy()
+        odds = log_odds(scored.combined.cpu(), allowed, reverse).numpy()
+        places = None if scored.evidence is None else scored.evidence.cpu().numpy()
         bounds = pairwise(accumulate((len(window.pairs) for window in windows), initial=0))
         return [
             ScoredWindow(window, odds[start:end], None if places is None else places[start:end])
