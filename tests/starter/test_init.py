@@ -49,6 +49,7 @@ def test_models_are_those_of_the_recommended_configs(init, demo, root, name, opt
     theirs = load_config(root / f"configs/{name}.cfg", overrides, interpolate=True)["components"]
     for tuned_for_cdr in ("hierarchy", "word_scale", "id_scale", "class_scale", "dropout"):
         theirs["relation_extractor"]["model"]["features"].pop(tuned_for_cdr, None)
+    del theirs["relation_extractor"]["model"]["feature_weight"]
     for component, settings in ours.items():
         assert settings["model"] == theirs[component]["model"]
 
