@@ -12,8 +12,8 @@ from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
 
-from ..errors import RelextError
 from ..nn.words import WordEmbedding, reduce_vectors
+from .hub import read_encoder
 from .torch_layer import join_rows, running, shim_of, split_rows, torch_layer
 
 _ATTRIBUTES = [ORTH, LOWER, LOWER, PREFIX, SUFFIX, SHAPE]
@@ -82,24 +82,15 @@ def _init(pretrained: str | None, width: int, model: Model, X: Any = None, Y: An
     if not pretrained:
         shim.build(tokenizer=None, pieces=0, piece_width=0)
         return
-    tokenizer, vectors = _read_encoder(pretrained)
-    vectors = reduce_vectors(vectors, width)
-    shim.build(tokenizer=tokenizer, pieces=len(vectors) + 1, piece_width=vectors.shape[1])
+    tokenizer, encoder = read_encoder(
+        pretrained,
+        "Set `pretrained` to a Hugging Face encoder or a folder that holds one, or to null to "
+        "learn word vectors from nothing.",
+    )
+    vectors = reduce_vectors(encoder.get_input_embeddings().weight.detach(), width)
+    definition = tokenizer.backend_tokenizer.to_str()
+    shim.build(tokenizer=definition, pieces=len(vectors) + 1, piece_width=vectors.shape[1])
     shim.module.pieces[1:] = vectors
-
-
-def _read_encoder(name: str) -> tuple[str, torch.Tensor]:
-    from transformers import AutoModel, AutoTokenizer
-
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        encoder = AutoModel.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        raise RelextError(
-            f"Cannot read word vectors from '{name}': {error}\nSet `pretrained` to a Hugging "
-            "Face encoder or a folder that holds one, or to null to learn vectors from nothing."
-        ) from None
-    return tokenizer.backend_tokenizer.to_str(), encoder.get_input_embeddings().weight.detach()
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:

@@ -10,8 +10,9 @@ from spacy.tokens import Doc
 from thinc.api import Model, Optimizer, chain, reduce_mean
 from thinc.types import Floats2d, Ragged
 
-from ..errors import RelextError, import_extra
+from ..errors import import_extra
 from ..nn.transformer import Bfloat16, PretrainedEncoder
+from .hub import read_encoder
 from .pieces import PieceBatch, PieceWindows
 from .torch_layer import TorchShim, shim_of
 
@@ -80,20 +81,13 @@ class _PretrainedShim(TorchShim):
 
 
 def _init(name: str, model: Model, X: Any = None, Y: Any = None) -> None:
-    from transformers import AutoModel, AutoTokenizer
-
     shim = shim_of(model)
     # A sourced component is initialised again, and must keep what it has learned.
     if shim.is_built:
         return
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        encoder = AutoModel.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        raise RelextError(
-            f"Cannot read the transformer '{name}': {error}\nIts `name` must be a Hugging Face "
-            "encoder or a folder that holds one."
-        ) from None
+    tokenizer, encoder = read_encoder(
+        name, "The transformer's `name` must be a Hugging Face encoder or a folder that holds one."
+    )
     # Many tokenizers state no limit, and RoBERTa's first two positions are not for use.
     positions = getattr(encoder.config, "max_position_embeddings", 514) - 2
     shim.build(

@@ -202,7 +202,7 @@ def test_the_stock_transformer_model_works_too(trainer, tiny_encoder):
 
 
 def test_a_missing_encoder_is_named(trainer, tmp_path):
-    with pytest.raises(RelextError, match=f"Cannot read the transformer '{tmp_path}'"):
+    with pytest.raises(RelextError, match=f"Cannot read the encoder '{tmp_path}'"):
         trainer.start(sor_trf(trainer, tmp_path))
 
 
