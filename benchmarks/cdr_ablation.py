@@ -90,11 +90,14 @@ def main() -> None:
     parser.add_argument("--test", action="store_true", help="also score CDR's test set")
     arguments = parser.parse_args()
     records = cdr("train")
-    extra = [record for record in records if "source" in record.meta]
+    sets = {
+        name: list(read_records(ROOT / f"corpus/cdr/{name}.jsonl", report=Report()))
+        for name in ("recent_dev", "induces_dev", "denies_dev")
+    }
+    held_out = {record.id for record in sets["recent_dev"]}
+    extra = [r for r in records if "source" in r.meta and r.id not in held_out]
     own = [record for record in records if "source" not in record.meta]
-    sets = {"train": own[:500] + extra, "dev": own[500:] + cdr("dev")}
-    for name in ("recent_dev", "induces_dev", "denies_dev"):
-        sets[name] = list(read_records(ROOT / f"corpus/cdr/{name}.jsonl", report=Report()))
+    sets |= {"train": own[:500] + extra, "dev": own[500:] + cdr("dev")}
     if arguments.test:
         sets["test"] = cdr("test")
     for name in arguments.variants:

@@ -3,6 +3,7 @@
 import argparse
 import shutil
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -40,7 +41,11 @@ def _sets(downloads: Path) -> dict[str, list[Record]]:
         # An abstract with no label may only be one whose diseases were not curated.
         if record.relations:
             recent[chemdisgene.split_of(record)].append(record)
-    weak = (chemdisgene.mark_unrelated(record, known) for record in recent["train"])
+    # As with CDR, the final model also learns from the abstracts on which settings were chosen.
+    weak = (
+        chemdisgene.mark_unrelated(deepcopy(record), known)
+        for record in recent["train"] + recent["dev"]
+    )
     sets = {
         "train.spacy": [
             *train,
