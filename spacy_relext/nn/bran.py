@@ -74,7 +74,8 @@ class _Block(nn.Module):
 
     def forward(self, vectors: Tensor, mask: Tensor, bias: Tensor | None) -> Tensor:
         if self.attention is not None:
-            attended = self.attention(vectors, mask, bias)
+            rows_of_bias = None if bias is None else lambda rows: bias[:, :, rows]
+            attended = self.attention(vectors, mask, rows_of_bias)
             vectors = self.attention_norm(vectors + self.dropout(attended))
         hidden = vectors.transpose(1, 2)
         for index, convolution in enumerate(self.convolutions):

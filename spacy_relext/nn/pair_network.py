@@ -52,13 +52,15 @@ class _PairAttention(nn.Module):
         self.dropout = Dropout()
 
     def forward(self, pairs: Tensor, batch: PairBatch) -> Tensor:
-        same_head, same_tail = (
-            entities[:, None, :, None] == entities[:, None, None]
-            for entities in (batch.heads, batch.tails)
-        )
-        bias = same_head * self.sharing[0] + same_tail * self.sharing[1]
-        pairs = self.norms[0](pairs + self.dropout(self.attention(pairs, batch.pair_mask, bias)))
-        return self.norms[1](pairs + self.dropout(self.feed_forward(pairs)))
+        def bias(rows: slice) -> Tensor:
+            same_head, same_tail = (
+                (entities[:, None, rows, None] == entities[:, None, None]).to(pairs.dtype)
+                for entities in (batch.heads, batch.tails)
+            )
+            return torch.addcmul(same_head * self.sharing[0], same_tail, self.sharing[1])
+
+        mixed = self.norms[0](pairs + self.dropout(self.attention(pairs, batch.pair_mask, bias)))
+        return self.norms[1](mixed + self.dropout(self.feed_forward(mixed)))
 
 
 def nearness(batch: PairBatch) -> Tensor:
