@@ -16,7 +16,9 @@ from spacy_relext.formats import Report
 
 STATEMENTS = Path(__file__).parent.parent / "assets" / "statements"
 HELD_OUT_FOR_DEV = 150
-TEMPLATE_COPIES, GRAMMAR_STATEMENTS = 4, 17_000
+TEMPLATE_COPIES, GRAMMAR_STATEMENTS = 4, 14_000
+# Without these, a paragraph of separate claims would read as an abstract with no main finding.
+PARAGRAPHS, PARAGRAPH_LENGTHS = 2_000, (2, 2, 3, 3, 4, 5, 6, 8, 10)
 
 
 def prepare(downloads: Path, corpus: Path) -> None:
@@ -53,6 +55,7 @@ def _sets(downloads: Path) -> dict[str, list[Record]]:
             *_from("chemdisgene", weak),
             *_from("statements", statements.expand(STATEMENTS / "train.txt", TEMPLATE_COPIES)),
             *_from("statements", statements.generate(STATEMENTS, GRAMMAR_STATEMENTS)),
+            *_from("statements", statements.generate(STATEMENTS, PARAGRAPHS, PARAGRAPH_LENGTHS, 1)),
         ],
         "dev.spacy": dev[-HELD_OUT_FOR_DEV:],
         "test.spacy": test,

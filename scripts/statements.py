@@ -7,7 +7,7 @@ import argparse
 import json
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,8 +17,8 @@ from spacy_relext.records import Entity, Mention, Record, Relation
 from spacy_relext.schema import record_to_json
 
 ENTITY_TYPES = {"C": "Chemical", "D": "Disease"}
-SLOT = re.compile(r"(?P<article>\b[aA] (?=\{D))?\{(?P<slot>[CD]\d)\}")
-INDUCES = re.compile(r"(C\d)>(D\d)")
+SLOT = re.compile(r"(?P<article>\b[aA] (?=\{D))?\{(?P<slot>[CD]\d+)\}")
+INDUCES = re.compile(r"(C\d+)>(D\d+)")
 ARTICLE = re.compile(r"^an? ")
 SENTENCE_START = re.compile(r"(^|[.?!] )$")
 # The grammar's top rules, with how often each is drawn and the pairs that it relates.
@@ -109,8 +109,13 @@ def expand(template_file: str | Path, copies: int = 1, seed: int = 0) -> Iterato
             yield record
 
 
-def generate(folder: Path, count: int, seed: int = 0) -> Iterator[Record]:
-    """Yield training records from the grammar, none with the wording of a held-out template."""
+def generate(
+    folder: Path, count: int, lengths: Sequence[int] = (1,), seed: int = 0
+) -> Iterator[Record]:
+    """Yield training records from the grammar, none with the wording of a held-out template.
+
+    Each has one of `lengths` statements, about different entities.
+    """
     rng, grammar = random.Random(seed), Grammar(folder / "grammar.txt")
     names = read_names(folder / "train.txt")
     held_out = {
@@ -118,14 +123,28 @@ def generate(folder: Path, count: int, seed: int = 0) -> Iterator[Record]:
         for split in ("dev", "test")
         for template in read_templates(folder / f"{split}.txt")
     }
-    kinds = rng.choices(list(RULES), [weight for weight, _ in RULES.values()], k=count)
-    for number, kind in enumerate(kinds, 1):
+
+    def draw(kind: str) -> Template:
         while wording(text := grammar.draw(kind, rng)) in held_out:
             pass
-        template = Template(kind, RULES[kind][1], text)
+        return Template(kind, RULES[kind][1], text)
+
+    weights = [weight for weight, _ in RULES.values()]
+    for number in range(1, count + 1):
+        parts = [draw(kind) for kind in rng.choices(list(RULES), weights, k=rng.choice(lengths))]
+        template = paragraph(parts) if len(parts) > 1 else parts[0]
         record = fill(template, draw_names(template.slots, names, rng))
-        record.id = f"statement-grammar-{number}"
+        record.id = f"statement-grammar-{seed}-{number}"
         yield record
+
+
+def paragraph(parts: list[Template]) -> Template:
+    """Join templates, putting each one's number after those of its slots."""
+    pairs, texts = [], []
+    for number, part in enumerate(parts):
+        pairs.append(re.sub(r"[CD]\d", rf"\g<0>{number}", part.pairs))
+        texts.append(re.sub(r"\{[CD]\d", rf"\g<0>{number}", part.text).removesuffix(".") + ".")
+    return Template("paragraph", " ".join(pairs), " ".join(texts))
 
 
 def wording(text: str) -> str:

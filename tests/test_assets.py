@@ -115,6 +115,17 @@ def test_grammar_draws_complete_sentences_about_training_names():
         assert len(record.relations) == statements.RULES[record.meta["kind"]][1].count(">")
 
 
+def test_a_paragraph_relates_only_what_each_statement_does():
+    parts = [
+        statements.Template("treats", "-", "{C1} for {D1}"),
+        statements.Template("mixed", "C1>D2", "{C1} eased {D1} but caused {D2}."),
+    ]
+    template = statements.paragraph(parts)
+    record = statements.fill(template, dict(zip(template.slots, "vwxyz", strict=True)))
+    assert record.text == "V for w. X eased y but caused z."
+    assert [(r.head, r.tail) for r in record.relations] == [(2, 4)]
+
+
 def test_grammar_never_draws_a_held_out_wording(tmp_path):
     for name in ("names", "dev", "test"):
         shutil.copy(STATEMENTS / f"{name}.txt", tmp_path)
