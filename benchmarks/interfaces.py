@@ -1,6 +1,7 @@
 """Time start-up, loading, single calls and a training step, each beside stock spaCy."""
 
 import argparse
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -65,6 +66,8 @@ def calls(model: str, folder: Path) -> Iterator[tuple[str, list[float]]]:
     for name, texts in [("sentence", titles), ("abstract", [r.text for r in test[200:300]])]:
         yield f"`nlp({name})`", [median(cpu_seconds(nlp, t) for t in texts) for nlp in pipelines]
     yield "A training step on 6 abstracts", [update_seconds(nlp, dev) for nlp in pipelines]
+    # As pip does on installing, which an editable install may lack.
+    compileall.compile_dir(ROOT / "spacy_relext", quiet=1)
     runs = [[float(python("-c", _BLANK, mode)) for mode in ("show", "hide")] for _ in range(5)]
     yield '`spacy.blank("en")`, with and without the package', [*map(min, zip(*runs, strict=True))]
 

@@ -7,6 +7,7 @@ slices of 100, so that a change in the machine's pace affects all alike.
 import argparse
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from statistics import mean
 
 import spacy
 from common import cdr, cpu_seconds, joined, print_table
@@ -39,7 +40,11 @@ def rows(contenders: dict[str, Contender]) -> Iterator[tuple[str, ...]]:
     if "peer" in contenders:
         yield rates("Relations from given entities", cost["given"], cost["peer"], "2x")
         yield rates("Raw text to relations", cost["raw"], cost["ner"] + cost["peer"], "2x")
-        ours, peer = (seconds(contenders[name], [joined(test[:50])]) for name in ("given", "peer"))
+        long = [joined(test[start : start + 50]) for start in range(0, 250, 50)]
+        ours, peer = (
+            mean(seconds(contenders[name], [record]) for record in long)
+            for name in ("given", "peer")
+        )
         ratio = f"{peer / ours:.1f}x"
         yield "50 abstracts as one document", f"{ours:.2f} s", f"{peer:.2f} s", ratio, "10x"
     else:

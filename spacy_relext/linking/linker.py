@@ -36,7 +36,7 @@ _FOLDS = 5
 _LEAST_TRIALS = 50
 _LONGEST_TO_APPROXIMATE = 200
 _CONTEXT_MENTIONS = 25
-_CACHED_NAMES = 10_000
+_CACHED_NAMES = 5_000
 _CONJUNCTION = re.compile(r",? (?:and/or|and|or) |, |(?<=[a-z]{3})/(?=[a-z]{3})")
 
 

@@ -53,7 +53,7 @@ def features_of(name: str) -> set[int]:
     return {feature for word in name.split() for feature in _word_features(word)}
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=15_000)
 def _word_features(word: str) -> tuple[int, ...]:
     padded = f"<{word.lower()}>"
     grams = [word, *(padded[start : start + 3] for start in range(len(padded) - 2))]

@@ -39,7 +39,7 @@ def bag(words: list[str]) -> str:
     return " ".join(sorted(words))
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=15_000)
 def stem(word: str) -> str:
     """A word in the singular and in American spelling, roughly."""
     if len(word) > 1 and is_acronym(word):
