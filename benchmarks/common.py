@@ -23,9 +23,10 @@ def cpu_seconds(job: Callable[..., object], *arguments: object) -> float:
     return time.process_time() - start
 
 
-def peak_megabytes() -> float:
-    # Unlike ru_maxrss, this does not start from the parent's peak. Linux only.
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+def peak_megabytes(process: int | str = "self") -> float:
+    """Unlike ru_maxrss, this does not start from the parent's peak. 0 once ended. Linux only."""
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
+    return int(found[1]) / 1024 if found else 0
 
 
 def joined(records: Sequence[Record], separator: str = "\n\n") -> Record:

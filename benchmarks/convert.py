@@ -9,13 +9,14 @@ The baseline splits the PubTator file's lines into columns and dumps them, and c
 import argparse
 import json
 import multiprocessing
-import re
 import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import cycle, groupby, islice
 from pathlib import Path
+
+from common import peak_megabytes
 
 from spacy_relext.formats import Report, read_records, write_records
 
@@ -32,11 +33,6 @@ def split_only(source: Path, output: Path) -> None:
         for is_blank, block in groupby(lines, str.isspace):
             if not is_blank:
                 file.write(json.dumps([line.rstrip().split("\t") for line in block]) + "\n")
-
-
-def peak_megabytes() -> float:
-    # Unlike ru_maxrss, this does not start from the parent's peak. Linux only.
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
 def measure(job: Callable[[Path, Path], None], source: Path) -> tuple[float, float]:

@@ -30,6 +30,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import spacy
+from common import peak_megabytes
 
 from spacy_relext.extract.batches import BATCH_SIZE
 from spacy_relext.formats import read_records, write_records
@@ -64,12 +65,6 @@ def with_new_words(texts: list[str]) -> Iterator[Record]:
         yield Record("".join(pieces), str(number))
 
 
-def peak_megabytes(process: int) -> float:
-    # Unlike ru_maxrss, this does not start from the parent's peak. An ended process has none.
-    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
-    return int(found[1]) / 1024 if found else 0
-
-
 def run_command(model: str, corpus: Path, workers: int) -> Run:
     """Follow the command from outside, by its checkpoints."""
     output = corpus.with_suffix(".out.jsonl")
@@ -98,7 +93,7 @@ def bare_loop(model: str, corpus: Path) -> tuple[list[tuple[float, int]], float]
         for done, _ in enumerate(nlp.pipe(texts, batch_size=BATCH_SIZE), 1)
         if done % BATCH_SIZE == 0
     ]
-    return progress, peak_megabytes(os.getpid())
+    return progress, peak_megabytes()
 
 
 def run_bare(model: str, corpus: Path) -> Run:
