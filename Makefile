@@ -1,10 +1,19 @@
 # Every target sets up .venv first, with the versions in constraints.txt.
 
-PYTHON ?= python3
+# 3.14 if the machine has it, since Ray needs it. Each name is tried from / too, because pyenv
+# refuses every name here if it lacks the version in .python-version.
+ifndef PYTHON
+PYTHON := $(shell for name in python3.14 python3.15 python3; do for folder in . /; do \
+	(cd $$folder && $$name -c 'import os, sys; sys.version_info >= (3, 14) or sys.exit(1); \
+	print(os.path.realpath(sys.executable))' 2>/dev/null) && exit; done; done)
+endif
+VERSION := $(if $(PYTHON),$(shell "$(PYTHON)" -c 'import sys; print(*sys.version_info[:2], sep=".")'))
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
+EXTRAS := dev project transformers parquet summarize ray
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python --constraint constraints.txt
+comma := ,
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install constraints
 
 demo: install
 	$(BIN)/python scripts/demo.py
@@ -21,14 +30,23 @@ lint: .venv/installed-dev
 
 install: .venv/installed
 
-.venv/installed: setup.cfg constraints.txt | $(BIN)/pip
-	$(INSTALL) .
+constraints: .venv/python-$(VERSION)
+	$(BIN)/uv pip compile setup.cfg $(EXTRAS:%=--extra %) --universal --python-version 3.14 \
+		--upgrade --no-annotate --custom-compile-command "make constraints" --quiet -o constraints.txt
+
+.venv/installed: setup.cfg constraints.txt .venv/python-$(VERSION)
+	$(INSTALL) --editable ".[project]"
 	touch $@
 
-.venv/installed-dev: setup.cfg constraints.txt | $(BIN)/pip
-	$(INSTALL) ".[dev,transformers,parquet,summarize,ray]"
+.venv/installed-dev: setup.cfg constraints.txt .venv/python-$(VERSION)
+	$(INSTALL) --editable ".[$(subst $() ,$(comma),$(EXTRAS))]"
 	touch $@ .venv/installed
 
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or later. Name one, as in: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+# A .venv that is broken, or is of another Python, is made again.
+.venv/python-$(VERSION): $(BIN)/python
+	@test -n "$(VERSION)" || { echo "This needs Python 3.14 or later. Name one, as in: make PYTHON=/opt/bin/python3.14"; exit 1; }
+	$(BIN)/python -m pip --version 2>/dev/null | grep -qF "(python $(VERSION))" || "$(PYTHON)" -m venv --clear .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
+	touch $@
+
+$(BIN)/python:

@@ -27,7 +27,7 @@ class LabelScheme:
     across_paragraphs: bool = False
     entity_level: bool = False
 
-    def extended(self, records: Iterable[Record], symmetric: Iterable[str] = ()) -> "LabelScheme":
+    def extended(self, records: Iterable[Record], symmetric: Iterable[str] = ()) -> LabelScheme:
         """Add what these records show. Known labels and types keep their places."""
         counts = dict(zip(self.labels, self.counts, strict=True))
         both_ways, types = {*self.symmetric, *symmetric}, set(self.types)

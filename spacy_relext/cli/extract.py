@@ -122,7 +122,7 @@ def extract_command(
         raise typer.Exit(SOME_SKIPPED)
 
 
-def _summary(outcome: "Outcome", seconds: float) -> list[str]:
+def _summary(outcome: Outcome, seconds: float) -> list[str]:
     earlier = outcome.resumed_documents
     rate = (outcome.documents - earlier) / seconds
     lines = [

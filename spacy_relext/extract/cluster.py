@@ -32,7 +32,7 @@ class Cluster:
     parts: Path
     report: Report
 
-    def chunks(self, shards: list[Shard], start: Position) -> Generator[Chunk, None, None]:
+    def chunks(self, shards: list[Shard], start: Position) -> Generator[Chunk]:
         """Yield the chunks after `start`. Parts that an earlier run left are used."""
         ready = {path.name for path in self.parts.iterdir()}
         missing = [shard for shard in shards if str(shard.number) not in ready]
@@ -43,7 +43,7 @@ class Cluster:
                 yield from (chunk for chunk in read_part(self.parts / name) if chunk.end > start)
                 (self.parts / name).unlink()
 
-    def _write_parts(self, shards: list[Shard]) -> Generator[str, None, None]:
+    def _write_parts(self, shards: list[Shard]) -> Generator[str]:
         """Yield each part's name once it is written, in any order."""
         ray = import_extra("ray", "ray")
         import_extra("ray.data", "ray")

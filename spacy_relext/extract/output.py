@@ -46,7 +46,7 @@ class Output:
     format: str
 
     @classmethod
-    def named(cls, path: str | Path, format: str | None) -> "Output":
+    def named(cls, path: str | Path, format: str | None) -> Output:
         """Take the format from the name unless it is given, and check that it can be written."""
         path = Path(path)
         if format and format.lower() in TABLE_FORMATS:

@@ -140,7 +140,7 @@ class _Run:
             output.convert(lines, self.report, self.job.language())
         return Outcome(totals.documents, totals.relations, totals.skipped, 0, None)
 
-    def _local_chunks(self, start: Position) -> Generator[Chunk, None, None]:
+    def _local_chunks(self, start: Position) -> Generator[Chunk]:
         batches = chain.from_iterable(
             read_batches(self.job, shard, start, self.report)
             for shard in self.shards[start.shard :]

@@ -170,7 +170,7 @@ def _resumed_state(path: Path, fingerprint: dict[str, Any]) -> State:
         saved = json.loads(path.read_bytes())
         typed = {"position": Position(*saved["position"]), "totals": Totals(**saved["totals"])}
         state = State(**saved | typed)
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise RelextError(f"Cannot resume: {path} is damaged. Pass --overwrite instead.") from None
     names = sorted(fingerprint | state.fingerprint)
     if changed := [name for name in names if fingerprint.get(name) != state.fingerprint.get(name)]:

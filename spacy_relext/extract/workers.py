@@ -21,7 +21,7 @@ _BATCHES_AHEAD = 3
 _extractor: Extractor | None = None
 
 
-def local_chunks(job: Job, batches: Iterable[Batch], workers: int) -> Generator[Chunk, None, None]:
+def local_chunks(job: Job, batches: Iterable[Batch], workers: int) -> Generator[Chunk]:
     if workers == 1:
         yield from map(Extractor(job), batches)
         return

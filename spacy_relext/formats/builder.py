@@ -77,6 +77,6 @@ def as_score(value: Any) -> float | None:
     """Give a score that may be written as a string, or None if it is no number."""
     try:
         score = float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
     return score if math.isfinite(score) else None

@@ -93,7 +93,7 @@ def _tutorial_relations(source: Source, doc: Doc, starts: dict[int, int]) -> Ite
         try:
             head, tail = pair
             found = {label: value for label, value in values.items() if value >= 0.5}
-        except (TypeError, ValueError, AttributeError):
+        except TypeError, ValueError, AttributeError:
             raise RecordError(
                 f"doc._.rel must map two token indices to labels and numbers, not {pair!r:.40} "
                 f"to {values!r:.60}"

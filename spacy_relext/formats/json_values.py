@@ -43,14 +43,14 @@ def write_array(file: TextIO, values: Iterable[Json]) -> None:
     file.write("\n]")
 
 
-def required(data: Json, key: str, kind: type[T]) -> T:
+def required[T](data: Json, key: str, kind: type[T]) -> T:
     """Give a field that must be there and be of this type."""
     if key not in data:
         raise RecordError(f'"{key}" is missing from {data!r:.80}')
     return checked(data[key], kind, f'"{key}"')
 
 
-def optional(data: Json, key: str, kind: type[T]) -> T:
+def optional[T](data: Json, key: str, kind: type[T]) -> T:
     """Give a field of this type, or the type's empty value if it is missing or null."""
     return kind() if data.get(key) is None else required(data, key, kind)
 
@@ -60,7 +60,7 @@ def objects(data: Json, key: str) -> list[Json]:
     return [checked(item, dict, f'an item of "{key}"') for item in optional(data, key, list)]
 
 
-def checked(value: Any, kind: type[T], what: str) -> T:
+def checked[T](value: Any, kind: type[T], what: str) -> T:
     if type(value) is kind:
         return value
     # Spreadsheets and data frames turn whole numbers into 3.0 or "3".

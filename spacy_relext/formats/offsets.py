@@ -33,10 +33,10 @@ class Quote(NamedTuple):
             return start >= 0 and end <= len(text) and text[start:end] == self.text
         return " ".join(text[start:end] for start, end in self.pieces) == self.text
 
-    def moved(self, move: Callable[[int], int]) -> "Quote":
+    def moved(self, move: Callable[[int], int]) -> Quote:
         return Quote(tuple((move(start), move(end)) for start, end in self.pieces), self.text)
 
-    def shifted(self, distance: int) -> "Quote":
+    def shifted(self, distance: int) -> Quote:
         return self.moved(lambda offset: offset + distance)
 
 

@@ -52,7 +52,7 @@ class Source(Cursor):
         self.on_error = on_error
 
     @contextmanager
-    def open(self) -> Iterator["Source"]:
+    def open(self) -> Iterator[Source]:
         with ExitStack() as stack:
             stream: Any = sys.stdin.buffer if self.path == STANDARD_STREAM else None
             stream = stream or stack.enter_context(self.path.open("rb"))
@@ -62,7 +62,7 @@ class Source(Cursor):
             yield self
 
     @contextmanager
-    def companion(self, path: Path) -> Iterator["Source"]:
+    def companion(self, path: Path) -> Iterator[Source]:
         """Open a file that belongs with this one. Its errors name it."""
         other = Source(path, self.options, self.report)
         other.document = self.document

@@ -36,7 +36,7 @@ class _Lines:
         self.returned: deque[tuple[int, str]] = deque()
         self.taken: list[tuple[int, str]] = []
 
-    def __iter__(self) -> "_Lines":
+    def __iter__(self) -> _Lines:
         return self
 
     def __next__(self) -> str:

@@ -1,7 +1,6 @@
 """Stream the documents of an XML file, without resolving entities or fetching a DTD."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TypeAlias
 
 from lxml import etree
 
@@ -9,7 +8,7 @@ from ..errors import RecordError
 from ..records import Record
 from .source import Source
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 Parser = Callable[[Source, Element], Record | None]
 
 _EMPTY_ROOTS = ("collection", "PubmedArticleSet", "PubmedBookArticleSet")

@@ -122,7 +122,7 @@ def _needs_span_group(records: Sequence[Record], given_entities: bool) -> tuple[
     count, mentions = sum(map(len, hidden)), sum(len(labelled_spans(r)) for r in records)
     if not count:
         return False, "no mentions overlap, so no span group is needed."
-    lost = sum(map(hidden_relations, records, hidden))
+    lost = sum(map(hidden_relations, records, hidden, strict=False))
     relations = sum(len(record.positive_relations()) for record in records)
     facts = (
         f"{count:,} of {mentions:,} mentions overlap a longer one, and {lost:,} of {relations:,} "

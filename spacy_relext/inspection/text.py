@@ -121,7 +121,7 @@ def _problem(problem: Problem) -> str:
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
     first, *widths = (max(map(len, column)) for column in zip(headings, *rows, strict=True))
     return [
-        "  ".join([name.ljust(first), *map(str.rjust, cells, widths)])
+        "  ".join([name.ljust(first), *map(str.rjust, cells, widths, strict=False)])
         for name, *cells in (headings, *rows)
     ]
 

@@ -93,7 +93,7 @@ class TorchShim(Shim):
             for _, value, original in swapped:
                 value.data = original
 
-    def copy(self) -> "TorchShim":
+    def copy(self) -> TorchShim:
         # The copy needs an id of its own, or the two would share the optimizer's state.
         return TorchShim(self.make_module, self.rate_scale).from_bytes(self.to_bytes())
 
@@ -107,7 +107,7 @@ class TorchShim(Shim):
         state = {name: value.cpu().contiguous() for name, value in self.module.state_dict().items()}
         return srsly.msgpack_dumps({"sizes": self.cfg, "weights": safetensors.torch.save(state)})
 
-    def from_bytes(self, data: bytes) -> "TorchShim":
+    def from_bytes(self, data: bytes) -> TorchShim:
         if data:
             saved = srsly.msgpack_loads(data)
             self.build(**saved["sizes"])

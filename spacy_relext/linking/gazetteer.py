@@ -34,7 +34,7 @@ class Words:
     parts: ndarray
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> "Words":
+    def of(cls, texts: Iterable[str]) -> Words:
         rows = numpy.frombuffer(b"".join(map(_describe, texts)), "uint64").reshape(-1, 2 + _PARTS)
         return cls(rows[:, 0], rows[:, 1], rows[:, 2:])
 
@@ -47,7 +47,7 @@ class NameSet:
     values: ndarray
 
     @classmethod
-    def build(cls, names: Iterable[tuple[str, int]]) -> "NameSet":
+    def build(cls, names: Iterable[tuple[str, int]]) -> NameSet:
         """The first value given for a name is kept."""
         values = {0: 0}
         for text, value in names:
@@ -98,7 +98,7 @@ class Gazetteer:
     counts: ndarray
 
     @classmethod
-    def build(cls, names: list[Name]) -> "Gazetteer":
+    def build(cls, names: list[Name]) -> Gazetteer:
         common = Counter(name.label for name in names).most_common()
         labels = {label: number for number, (label, _) in enumerate(common)}
         distinct = dict.fromkeys((name.label, name.category) for name in names)
@@ -108,7 +108,7 @@ class Gazetteer:
         return cls(name_set, kind_labels, *_count_parts(names, [*labels][:_MOST_COUNTED_LABELS]))
 
     @classmethod
-    def from_dict(cls, data: dict) -> "Gazetteer":
+    def from_dict(cls, data: dict) -> Gazetteer:
         return cls(NameSet(**data["names"]), data["kind_labels"], data["parts"], data["counts"])
 
     def to_dict(self) -> dict:

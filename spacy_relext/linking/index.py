@@ -34,7 +34,7 @@ class NameIndex:
     similar: SimilarityIndex
 
     @classmethod
-    def build(cls, votes: Votes) -> "NameIndex":
+    def build(cls, votes: Votes) -> NameIndex:
         by_letters = _elect(votes, squashed)
         by_bag = _elect(votes, lambda text: bag(stems(text)))
         by_text = {
@@ -45,7 +45,7 @@ class NameIndex:
         return cls(by_text, by_letters, by_bag, _swaps(by_bag), SimilarityIndex.build([*by_bag]))
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "NameIndex":
+    def from_dict(cls, data: dict[str, Any]) -> NameIndex:
         fields: dict[str, Any] = data | {"similar": SimilarityIndex(**data["similar"])}
         return cls(**fields)
 

@@ -57,7 +57,7 @@ class Linker:
     _cache: dict[Key, str | Candidates] = field(default_factory=dict)
 
     @classmethod
-    def build(cls, names: Iterable[Name], records: Sequence[Record] = ()) -> "Linker":
+    def build(cls, names: Iterable[Name], records: Sequence[Record] = ()) -> Linker:
         """Learn from a table, and from annotated records, which overrule it."""
         records = [record for record in records if gold_ids(record)]
         weak = _record_indexes(record for record in records if "entities" in record.partial)
@@ -79,7 +79,7 @@ class Linker:
         return linker
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Linker":
+    def from_bytes(cls, data: bytes) -> Linker:
         saved = srsly.msgpack_loads(data)
         if saved["version"] != _VERSION:
             raise RelextError(
@@ -112,7 +112,7 @@ class Linker:
         return [ids[key_of[mention]] for mention in mentions]
 
     @classmethod
-    def _learn(cls, tables: Indexes, weak: Indexes, records: Sequence[Record]) -> "Linker":
+    def _learn(cls, tables: Indexes, weak: Indexes, records: Sequence[Record]) -> Linker:
         frequencies = Counter(
             kb_id for record in records for kb_id in sorted({*gold_ids(record).values()})
         )

@@ -17,7 +17,7 @@ class SimilarityIndex:
     norms: numpy.ndarray
 
     @classmethod
-    def build(cls, names: list[str]) -> "SimilarityIndex":
+    def build(cls, names: list[str]) -> SimilarityIndex:
         found = [features_of(name) for name in names]
         rows = numpy.repeat(numpy.arange(len(names), dtype="int32"), [len(f) for f in found])
         flat = numpy.array([feature for features in found for feature in features], "uint32")

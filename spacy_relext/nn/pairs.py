@@ -121,7 +121,7 @@ class PairBatch:
         """(W, P, ...) to (pairs, ...)."""
         return take_rows(values.flatten(0, 1), self.pair_rows)
 
-    def by_token(self) -> "PairBatch":
+    def by_token(self) -> PairBatch:
         """The same batch with each distinct token of an entity as a mention of its own."""
         inside, length = self.inside.flatten(1), self.words.shape[1]
         places = inside.byte().argsort(dim=1, descending=True, stable=True)

@@ -112,7 +112,7 @@ class ConceptLinker(Pipe):
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return self._linker.to_bytes() if self._linker else b""
 
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "ConceptLinker":
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> ConceptLinker:
         self._linker = Linker.from_bytes(data) if data else None
         return self
 
@@ -120,7 +120,7 @@ class ConceptLinker(Pipe):
         Path(path).mkdir(parents=True, exist_ok=True)
         Path(path, _FILE).write_bytes(self.to_bytes())
 
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ConceptLinker":
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> ConceptLinker:
         return self.from_bytes(Path(path, _FILE).read_bytes())
 
     def _spans(self, doc: Doc) -> list[Span]:

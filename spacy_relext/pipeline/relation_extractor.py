@@ -193,12 +193,12 @@ class RelationExtractor(TrainablePipe):
         self._learn_scheme(self.scheme, list(examples))
         self.model.attrs["resize"](self.model, **self._sizes())
 
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "RelationExtractor":
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> RelationExtractor:
         if "cfg" not in exclude:
             self._load_cfg(srsly.read_json(Path(path) / "cfg"))
         return super().from_disk(Path(path), exclude=exclude)
 
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "RelationExtractor":
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> RelationExtractor:
         if "cfg" not in exclude:
             self._load_cfg(srsly.json_loads(srsly.msgpack_loads(data)["cfg"]))
         return super().from_bytes(data, exclude=exclude)

@@ -22,7 +22,7 @@ class Counts:
         self.fp += kind == "false_alarm"
         self.fn += kind == "miss"
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         return Counts(self.tp + other.tp, self.fp + other.fp, self.fn + other.fn)
 
     @property

@@ -22,7 +22,7 @@ class Curve:
             (self.right if outcome.kind == "hit" else self.wrong).append(outcome.score)
 
     @classmethod
-    def of_all(cls, curves: Iterable["Curve"]) -> "Curve":
+    def of_all(cls, curves: Iterable[Curve]) -> Curve:
         joined = cls()
         for curve in curves:
             joined.right += curve.right
