@@ -32,8 +32,8 @@ from typing import NamedTuple
 import spacy
 from common import peak_megabytes
 
-from spacy_relext.extract.batches import BATCH_SIZE
 from spacy_relext.formats import read_records, write_records
+from spacy_relext.mining.batches import BATCH_SIZE
 from spacy_relext.records import Record
 
 NEW_WORDS = 20

@@ -19,7 +19,7 @@ from spacy.util import minibatch
 
 from spacy_relext import Record, gold_doc, write_records
 from spacy_relext.formats import Report
-from spacy_relext.sentences import sentence_starts
+from spacy_relext.text.sentences import sentence_starts
 
 # Times spacy.blank and what the package's entry points add to it, by hiding them or not.
 _BLANK = """

@@ -7,9 +7,9 @@ from itertools import cycle, islice
 import spacy
 from spacy import displacy
 
-from spacy_relext.evaluation import evaluate
+from spacy_relext.display import render, render_report
 from spacy_relext.formats import read_records
-from spacy_relext.pages import render, render_report
+from spacy_relext.pipeline.evaluation import evaluate
 
 
 def timed(name, documents, job):

@@ -8,12 +8,12 @@ import torch
 from common import cdr, cpu_seconds, print_table
 from torch import Tensor
 
-from spacy_relext.candidates import WindowProposer
-from spacy_relext.labels import LabelScheme
-from spacy_relext.layers.pair_batches import make_batch
-from spacy_relext.layout import lay_out
-from spacy_relext.nn.higher_order import HigherOrder
-from spacy_relext.nn.pairs import PairBatch, mean_over
+from spacy_relext.ml.layers.pair_batches import make_batch
+from spacy_relext.ml.nn.higher_order import HigherOrder
+from spacy_relext.ml.nn.pairs import PairBatch, mean_over
+from spacy_relext.relations.candidates import WindowProposer
+from spacy_relext.relations.label_scheme import LabelScheme
+from spacy_relext.relations.token_layout import lay_out
 
 WIDTH = 96
 

@@ -10,7 +10,7 @@ from spacy.util import load_config
 from thinc.api import Config
 
 from spacy_relext import read_records
-from spacy_relext.evaluation import evaluate
+from spacy_relext.pipeline.evaluation import evaluate
 
 CONFIG = Path(__file__).parent.parent / "configs/joint_blstm.cfg"
 # Whether the relation network reads the tagger's states, its heads, and `rare_label_boost`.

@@ -14,7 +14,7 @@ import typer
 from spacy.tokens import Doc
 
 from spacy_relext import Record, Relation, input_doc, read_records, to_record
-from spacy_relext.docs import token_offsets
+from spacy_relext.doc.storage import token_offsets
 from spacy_relext.inspection.measures import arguments
 from spacy_relext.pipeline.extend import extractors
 from spacy_relext.pipeline.relation_extractor import RelationExtractor

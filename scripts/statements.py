@@ -14,7 +14,7 @@ from pathlib import Path
 from grammar import Grammar
 
 from spacy_relext.records import Entity, Mention, Record, Relation
-from spacy_relext.schema import record_to_json
+from spacy_relext.records.json_form import record_to_json
 
 ENTITY_TYPES = {"C": "Chemical", "D": "Disease"}
 SLOT = re.compile(r"(?P<article>\b[aA] (?=\{D))?\{(?P<slot>[CD]\d+)\}")

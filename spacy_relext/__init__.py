@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-from . import docs as docs  # Registers `doc._.relations`.
+from .doc import storage  # noqa: F401  (registers `doc._.relations`)
 
 # Imported on first use: spaCy imports this package whenever it starts.
 _HOMES = {
@@ -11,24 +11,24 @@ _HOMES = {
     "Mention": "records",
     "Record": "records",
     "Relation": "records",
-    "RelextError": "errors",
-    "get_entities": "docs",
-    "gold_doc": "docs",
-    "input_doc": "docs",
-    "set_entities": "docs",
-    "set_relations": "docs",
-    "to_record": "docs",
+    "RelextError": "records.errors",
+    "get_entities": "doc.storage",
+    "gold_doc": "doc.storage",
+    "input_doc": "doc.storage",
+    "set_entities": "doc.storage",
+    "set_relations": "doc.storage",
+    "to_record": "doc.storage",
     "add_extractor": "pipeline.reuse",
     "calibrate": "pipeline.calibrate",
     "read_records": "formats",
     "write_records": "formats",
-    "evaluate": "evaluation",
-    "extract_records": "extract",
-    "extract_to_file": "extract",
-    "relation_rows": "extract",
-    "summarize": "summary",
-    "render": "pages",
-    "render_report": "pages",
+    "evaluate": "pipeline.evaluation",
+    "extract_records": "mining",
+    "extract_to_file": "mining",
+    "relation_rows": "mining",
+    "summarize": "mining.summary",
+    "render": "display",
+    "render_report": "display",
 }
 
 __all__ = list(_HOMES)

@@ -12,7 +12,7 @@ from typing import Any
 import typer
 from spacy.cli import app as spacy_app
 
-from ..errors import RelextError
+from ..records.errors import RelextError
 
 COMMANDS = ("convert", "debug", "init", "evaluate", "extract", "summarize", "view")
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..errors import RelextError
+from ..records.errors import RelextError
 from .replacing import METRICS_OPENING, PAGE_OPENING, replacing
 
 _HEADINGS = ("P", "R", "F1", "TP", "FP", "FN")
@@ -33,9 +33,9 @@ def evaluate_command(
     ] = False,
 ) -> None:
     """Score a pipeline's relations and entities against gold data."""
-    from ..evaluation import evaluate
     from ..formats import read_records
-    from ..loading import load_pipeline
+    from ..pipeline.evaluation import evaluate
+    from ..pipeline.loading import load_pipeline
 
     if output and report and output.resolve() == report.resolve():
         raise RelextError("--output and --report name the same file.")
@@ -54,7 +54,7 @@ def evaluate_command(
             content = json.dumps({"written_by": "spacy-relext", **scores}, indent=2)
             metrics.write_text(f"{content}\n", encoding="utf-8")
         if page:
-            from ..pages import render_report
+            from ..display import render_report
 
             render_report(evaluation, title=f"Error report: {model}").save(page)
     for path in filter(None, (output, report)):

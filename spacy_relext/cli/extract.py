@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from ..extract import Outcome
+    from ..mining import Outcome
 
 SOME_SKIPPED = 3
 INTERRUPTED = 130
@@ -65,8 +65,8 @@ def extract_command(
     """Find the relations in a corpus. Exits with 3 if some records had to be skipped."""
     from tqdm import tqdm
 
-    from ..extract import extract_to_file
     from ..formats import BrokenRecord, Report
+    from ..mining import extract_to_file
 
     is_piped = str(output) == "-" or output.is_fifo() or output.is_char_device()
     report, errors, started = Report(), count(1), time.monotonic()

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ..errors import RelextError
+from ..records.errors import RelextError
 from . import training_options as options
 
 

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from ..files import atomic_output
+from ..formats.common.files import atomic_output
 
 PAGE_OPENING = b"<!doctype html><!-- spacy-relext -->"
 METRICS_OPENING = b'{"written_by":"spacy-relext"'

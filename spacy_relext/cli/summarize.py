@@ -20,7 +20,7 @@ def summarize_command(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
 ) -> None:
     """List each distinct (head, label, tail) with its number of documents and best evidence."""
-    from ..summary import summarize
+    from ..mining.summary import summarize
 
     findings = summarize(
         results,

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ..errors import RelextError
+from ..records.errors import RelextError
 from .replacing import PAGE_OPENING, replacing
 
 
@@ -31,8 +31,8 @@ def view_command(
     ] = False,
 ) -> None:
     """Draw entities and relations on one self-contained page."""
+    from ..display import render
     from ..formats import read_records
-    from ..pages import render
 
     if by_id and not gold:
         raise RelextError("--by-id needs --gold.")

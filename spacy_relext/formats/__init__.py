@@ -1,10 +1,10 @@
 """Read and write records in the formats of corpora, annotation tools and text collections."""
 
-from .inputs import input_files
-from .reading import read_records, read_with_places
-from .registry import READABLE, WRITABLE
-from .report import BrokenRecord, Place, Report
-from .writing import write_records
+from .common.inputs import input_files
+from .common.reading import read_records, read_with_places
+from .common.registry import READABLE, WRITABLE
+from .common.report import BrokenRecord, Place, Report
+from .common.writing import write_records
 
 __all__ = [
     "READABLE",

@@ -4,14 +4,22 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import RecordError
 from ..records import Record
-from ..schema import Json
-from .builder import Builder
-from .json_values import checked, identifier, objects, optional, other_fields, read_json, required
-from .offsets import is_alike
-from .source import Source
-from .tokenized import TokenizedText
+from ..records.errors import RecordError
+from ..records.json_form import Json
+from .common.builder import Builder
+from .common.json_values import (
+    checked,
+    identifier,
+    objects,
+    optional,
+    other_fields,
+    read_json,
+    required,
+)
+from .common.offsets import is_alike
+from .common.source import Source
+from .common.tokenized import TokenizedText
 
 
 def read(source: Source) -> Iterator[Record]:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ..errors import RecordError
 from ..records import Mention, Offsets, Record
-from .builder import Builder
-from .inputs import i2b2_sibling
-from .offsets import Quote, locate
-from .source import Source, check_text, plain_name
+from ..records.errors import RecordError
+from .common.builder import Builder
+from .common.inputs import i2b2_sibling
+from .common.offsets import Quote, locate
+from .common.source import Source, check_text, plain_name
 
 # The quoted text, then the line and token of the first and of the last word.
 _CONCEPT = r'c="(.*?)"\s+(\d{1,9}):(\d{1,9})\s+(\d{1,9}):(\d{1,9})'

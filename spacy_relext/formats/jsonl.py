@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from ..records import Record
-from ..schema import Json, record_from_json, record_to_json
-from .fields import id_field, with_text_and_id
-from .json_values import identifier, read_json, to_json
-from .source import Source
-from .target import Target
+from ..records.json_form import Json, record_from_json, record_to_json
+from .common.fields import id_field, with_text_and_id
+from .common.json_values import identifier, read_json, to_json
+from .common.source import Source
+from .common.target import Target
 
 
 def read(source: Source) -> Iterator[Record]:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..errors import RecordError
 from ..records import Record
-from ..schema import Json
-from .builder import Builder, as_score
-from .fields import id_field, join_passages, text_fields
-from .json_values import (
+from ..records.errors import RecordError
+from ..records.json_form import Json
+from .common.builder import Builder, as_score
+from .common.fields import id_field, join_passages, text_fields
+from .common.json_values import (
     identifier,
     objects,
     optional,
@@ -18,10 +18,10 @@ from .json_values import (
     required,
     write_array,
 )
-from .mention_level import spans_and_arrows
-from .offsets import Quote, fit_count, in_code_points, recount
-from .source import Source
-from .target import Target, written_label
+from .common.mention_level import spans_and_arrows
+from .common.offsets import Quote, fit_count, in_code_points, recount
+from .common.source import Source
+from .common.target import Target, written_label
 
 # A region's free-text note holds the entity's id after this prefix.
 _ID_NOTE = "id: "

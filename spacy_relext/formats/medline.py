@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ..errors import RecordError
 from ..records import Record
-from .fields import join_passages
-from .source import Lines, Source, check_block, check_text
+from ..records.errors import RecordError
+from .common.fields import join_passages
+from .common.source import Lines, Source, check_block, check_text
 
 _FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3}) *-(?: |$)(.*)")
 

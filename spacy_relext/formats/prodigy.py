@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
-from ..errors import RecordError
 from ..records import Entity, Mention, Offsets, Record
-from ..schema import Json
-from .builder import Builder, as_score
-from .json_values import (
+from ..records.errors import RecordError
+from ..records.json_form import Json
+from .common.builder import Builder, as_score
+from .common.json_values import (
     checked,
     identifier,
     objects,
@@ -18,10 +18,11 @@ from .json_values import (
     required,
     to_json,
 )
-from .mention_level import spans_and_arrows
-from .offsets import Quote, in_code_points
-from .source import Source
-from .target import Target, written_label
+from .common.mention_level import spans_and_arrows
+from .common.offsets import Quote, in_code_points
+from .common.source import Source
+from .common.target import Target, written_label
+from .common.tokenized import blank_pipeline
 
 _READ_KEYS = ("id", "text", "spans", "relations", "meta", "answer")
 # What Prodigy adds for its own use.
@@ -123,8 +124,6 @@ class _Task(Builder):
 
 
 def write(records: Iterable[Record], target: Target) -> None:
-    from .docbin import blank_pipeline
-
     nlp = blank_pipeline(target.lang)
     with target.text() as file:
         for record in records:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ..errors import RecordError
 from ..records import Record
-from .fields import join_passages
-from .source import Source
-from .xml_elements import Element, Parser, read_xml
+from ..records.errors import RecordError
+from .common.fields import join_passages
+from .common.source import Source
+from .common.xml_elements import Element, Parser, read_xml
 
 _MATH = "{http://www.w3.org/1998/Math/MathML}"
 _SPACES = re.compile(r"[ \t\r\n]+")

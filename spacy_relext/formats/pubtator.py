@@ -3,21 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ..errors import RecordError
 from ..records import Passage, Record, Relation
-from ..schema import Json
-from .builder import as_score
-from .concepts import (
+from ..records.errors import RecordError
+from ..records.json_form import Json
+from .common.builder import as_score
+from .common.concepts import (
     COMPOSITE_NOTE,
     ConceptBuilder,
     mentions_with_ids,
     report_merged_entities,
     written_ids,
 )
-from .inputs import relationships_file
-from .offsets import Quote, fit_count, in_code_points, locate
-from .source import Lines, Source, check_block, check_text
-from .target import Target, written_label
+from .common.inputs import relationships_file
+from .common.offsets import Quote, fit_count, in_code_points, locate
+from .common.source import Lines, Source, check_block, check_text
+from .common.target import Target, written_label
 
 Texts = list[tuple[str, str]]
 Rows = list[tuple[int | None, list[str]]]

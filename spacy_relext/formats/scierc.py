@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import RecordError
 from ..records import Record
-from ..schema import Json
-from .builder import Builder
-from .json_values import checked, identifier, optional, other_fields, read_json, required
-from .source import Source
-from .tokenized import TokenizedText
+from ..records.errors import RecordError
+from ..records.json_form import Json
+from .common.builder import Builder
+from .common.json_values import checked, identifier, optional, other_fields, read_json, required
+from .common.source import Source
+from .common.tokenized import TokenizedText
 
 _UNREAD = (
     "events",

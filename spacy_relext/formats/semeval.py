@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ..errors import RecordError
 from ..records import Entity, Mention, Record, Relation
-from .builder import GENERIC_ENTITY
-from .source import Lines, Source, check_block, check_text
+from ..records.errors import RecordError
+from .common.builder import GENERIC_ENTITY
+from .common.source import Lines, Source, check_block, check_text
 
 _SENTENCE = re.compile(r"\s*(\d+)\s+(.*\S)\s*")
 _TAG = re.compile(r"<(/?e[12])>")

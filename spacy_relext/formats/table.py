@@ -5,10 +5,10 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice
 
-from ..errors import RecordError
 from ..records import Record
-from .fields import id_field, join_passages, text_fields
-from .source import MAX_RECORD_CHARS, Source, check_text
+from ..records.errors import RecordError
+from .common.fields import id_field, join_passages, text_fields
+from .common.source import MAX_RECORD_CHARS, Source, check_text
 
 _DELIMITERS = ",\t;|"
 # How many lines of titles and comments may stand above the header.

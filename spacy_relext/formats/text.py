@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..records import Record
-from .source import STANDARD_STREAM, Source, plain_name
+from .common.source import STANDARD_STREAM, Source, plain_name
 
 
 def read(source: Source) -> Iterator[Record]:

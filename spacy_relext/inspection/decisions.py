@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from spacy.language import Language
 
-from ..candidates import WindowProposer
-from ..labels import LabelScheme
 from ..records import Record
+from ..relations.candidates import WindowProposer
+from ..relations.label_scheme import LabelScheme
 from ..training.checks import check_annotation
 from .documents import Document
 from .measures import answers_by_pair, hidden_mentions, hidden_relations, labelled_spans

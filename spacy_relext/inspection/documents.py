@@ -8,13 +8,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import get_lang_class
 
-from ..candidates import Proposer, Window
-from ..errors import RecordError, RelextError
 from ..formats import Place, Report, input_files, read_with_places
-from ..formats.inputs import Paths
-from ..labels import LabelScheme
-from ..layout import lay_out
+from ..formats.common.inputs import Paths
 from ..records import Record
+from ..records.errors import RecordError, RelextError
+from ..relations.candidates import Proposer, Window
+from ..relations.label_scheme import LabelScheme
+from ..relations.token_layout import lay_out
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import load_config, load_model_from_config
 
-from ..candidates import Proposer
-from ..errors import RelextError
 from ..formats import Report
-from ..formats.inputs import Paths
-from ..labels import LabelScheme
+from ..formats.common.inputs import Paths
 from ..records import Record, Relation
-from ..sentences import sentence_distance, sentence_starts
-from ..targets import unreachable
+from ..records.errors import RelextError
+from ..relations.candidates import Proposer
+from ..relations.gold_targets import unreachable
+from ..relations.label_scheme import LabelScheme
+from ..text.sentences import sentence_distance, sentence_starts
 from . import problems as checks
 from .decisions import decide, learn_scheme
 from .documents import Document, read_documents, tokenizing_pipeline

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ..records import Entity, Record, Relation
-from ..sentences import sentence_distance, sentence_starts
+from ..text.sentences import sentence_distance, sentence_starts
 
 LabelledSpan = tuple[int, int, str]
 # A label, and its head's index unless the label is symmetric.

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from spacy.tokens import Doc
 
-from ..formats.report import PLACES_SHOWN
-from ..labels import LabelScheme
+from ..formats.common.report import PLACES_SHOWN
 from ..records import Entity, Record, Relation
+from ..relations.label_scheme import LabelScheme
 from .documents import Document
 from .measures import answer, answers_by_pair, arguments, hidden_mentions, labelled_spans, text_key
 

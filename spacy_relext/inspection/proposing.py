@@ -8,9 +8,9 @@ from functools import cache
 
 from spacy.language import Language
 
-from ..candidates import WindowProposer
-from ..labels import LabelScheme
-from ..targets import unreachable
+from ..relations.candidates import WindowProposer
+from ..relations.gold_targets import unreachable
+from ..relations.label_scheme import LabelScheme
 from .documents import Document
 from .measures import sentence_distances
 

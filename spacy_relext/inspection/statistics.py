@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import numpy
 from spacy.tokens import Doc
 
-from ..candidates import Window
-from ..labels import LabelScheme
 from ..records import Record
+from ..relations.candidates import Window
+from ..relations.label_scheme import LabelScheme
 from .measures import arguments, sentence_distances
 
 

@@ -8,10 +8,10 @@ from itertools import pairwise
 
 import srsly
 
-from ..abbreviations import defined_abbreviations
-from ..errors import RelextError
-from ..grouping import ID_SEPARATOR
 from ..records import Record
+from ..records.errors import RelextError
+from ..records.ids import join_ids
+from ..text.abbreviations import defined_abbreviations
 from .index import NameIndex, known_id
 from .ranking import (
     UNTRAINED_WEIGHTS,
@@ -179,10 +179,6 @@ def gold_ids(record: Record) -> dict[LabelledSpan, str]:
         if entity.id:
             ids[mention.start, mention.end, entity.label].append(entity.id)
     return {span: join_ids(found) for span, found in ids.items()}
-
-
-def join_ids(ids: Iterable[str]) -> str:
-    return ID_SEPARATOR.join(sorted({part for kb_id in ids for part in kb_id.split(ID_SEPARATOR)}))
 
 
 def _record_indexes(records: Iterable[Record]) -> Indexes:

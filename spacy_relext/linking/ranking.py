@@ -6,7 +6,7 @@ from math import log1p
 
 import numpy
 
-from ..abbreviations import abbreviates
+from ..text.abbreviations import abbreviates
 from .index import NameIndex
 from .similarity import features_of
 from .spelling import bag, stems

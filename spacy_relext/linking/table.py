@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import RelextError
+from ..records.errors import RelextError
 
 
 class Name(NamedTuple):

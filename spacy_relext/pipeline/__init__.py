@@ -1,0 +1,1 @@
+"""The components, and loading and evaluating a pipeline."""

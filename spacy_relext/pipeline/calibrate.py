@@ -5,10 +5,10 @@ from functools import partial
 
 from spacy.language import Language
 
-from ..docs import input_doc, to_record, token_offsets
-from ..errors import RelextError
+from ..doc.storage import input_doc, to_record, token_offsets
 from ..formats import read_records
 from ..records import Record
+from ..records.errors import RelextError
 from ..scoring import Outcome, match_relations
 from ..training.calibration import fit_calibration
 from .relation_extractor import RelationExtractor

@@ -11,11 +11,12 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import logger
 
-from ..docs import has_given_entities, text_of, to_record
-from ..errors import RelextError
-from ..linking.linker import Linker, gold_ids, join_ids
+from ..doc.storage import has_given_entities, text_of, to_record
+from ..doc.views import covering_span
+from ..linking.linker import Linker, gold_ids
 from ..linking.table import read_names
-from ..views import covering_span
+from ..records.errors import RelextError
+from ..records.ids import join_ids
 
 _FILE = "names.msgpack"
 

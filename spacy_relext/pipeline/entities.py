@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from spacy.tokens import Doc
 
-from ..docs import has_given_entities, stored_entities
-from ..errors import RelextError
-from ..grouping import Grouper, group_by_concept, group_by_mention
-from ..labels import LabelScheme
+from ..doc.storage import has_given_entities, stored_entities
 from ..records import Entity
+from ..records.errors import RelextError
+from ..relations.grouping import Grouper, group_by_concept, group_by_mention
+from ..relations.label_scheme import LabelScheme
 
 
 @dataclass

@@ -14,12 +14,12 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Config, Optimizer, set_dropout_rate, to_numpy
 
-from ..docs import has_given_entities
-from ..errors import RelextError
-from ..layers.tagger import TaggerModel, TagScores, grow_tagger, start_tagger
+from ..doc.storage import has_given_entities
 from ..linking.gazetteer import Gazetteer
 from ..linking.table import read_names
-from ..nn import crf
+from ..ml.layers.tagger import TaggerModel, TagScores, grow_tagger, start_tagger
+from ..ml.nn import crf
+from ..records.errors import RelextError
 from .listening import require_encoder_output
 
 _DEFAULT_MODEL = """

@@ -12,9 +12,9 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import resolve_dot_names
 
-from ..candidates import WindowProposer
-from ..docs import SPANS_KEY
-from ..errors import RelextError
+from ..doc.storage import SPANS_KEY
+from ..records.errors import RelextError
+from ..relations.candidates import WindowProposer
 from .relation_extractor import RelationExtractor
 
 _NAME = "spacy-relext.Extend.v1"

@@ -8,9 +8,9 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
-from ..candidates import Proposer
-from ..errors import RelextError
-from ..grouping import Grouper
+from ..records.errors import RelextError
+from ..relations.candidates import Proposer
+from ..relations.grouping import Grouper
 from .entities import EntitySource
 from .relation_extractor import RelationExtractor
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from ..errors import RelextError
+from ..records.errors import RelextError
 
 
 def require_encoder_output(component: str, model: Model, docs: Iterable[Doc]) -> None:

@@ -17,16 +17,22 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 from torch import Tensor
 
-from ..candidates import Proposer, Window
-from ..deciding import DEFAULT_THRESHOLD, Calibration, ScoredWindow, decide, reverse_rows
-from ..docs import has_given_entities, store_predictions, text_of, to_record
-from ..errors import RelextError
-from ..labels import LabelScheme
-from ..layers.relation_model import RelationModel
-from ..layout import lay_out
-from ..nn.decisions import log_odds
+from ..doc.storage import has_given_entities, store_predictions, text_of, to_record
+from ..ml.layers.relation_model import RelationModel
+from ..ml.nn.decisions import log_odds
 from ..records import Entity, Record, Relation
-from ..targets import Targets, gold_targets, unreachable
+from ..records.errors import RelextError
+from ..relations.candidates import Proposer, Window
+from ..relations.gold_targets import Targets, gold_targets, unreachable
+from ..relations.label_scheme import LabelScheme
+from ..relations.thresholding import (
+    DEFAULT_THRESHOLD,
+    Calibration,
+    ScoredWindow,
+    decide,
+    reverse_rows,
+)
+from ..relations.token_layout import lay_out
 from ..training.checks import check_annotation, check_reach
 from ..training.loss import relation_loss
 from .entities import EntitySource

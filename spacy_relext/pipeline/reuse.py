@@ -6,9 +6,9 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.util import load_model_from_config
 
-from ..errors import RelextError
-from ..loading import load_pipeline
+from ..records.errors import RelextError
 from .factory import config_map
+from .loading import load_pipeline
 from .relation_extractor import RelationExtractor
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from ..schema import Json
+from ..records.json_form import Json
 
 Kind = Literal["hit", "miss", "false_alarm"]
 

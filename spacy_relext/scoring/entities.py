@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable
 from typing import Literal
 
 from ..records import Entity, Mention, Record
-from ..schema import Json
+from ..records.ids import plain_id
+from ..records.json_form import Json
 from .counts import Counts, summarize
-from .matching import plain_id
 
 
 class EntityScores:

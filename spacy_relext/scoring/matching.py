@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Literal
 
-from ..errors import RelextError
 from ..records import Entity, Mention, Offsets, Record, Relation
-from ..sentences import sentence_distance, sentence_starts
+from ..records.errors import RelextError
+from ..records.ids import plain_id
+from ..text.sentences import sentence_distance, sentence_starts
 from .counts import Kind
 
 MatchBy = Literal["mention", "id"]
@@ -130,11 +131,6 @@ def has_ids(record: Record, relation: Relation) -> bool:
     """Whether both of a relation's entities have a knowledge-base id."""
     entities = record.entities or []
     return bool(entities[relation.head].id and entities[relation.tail].id)
-
-
-def plain_id(written: str) -> str:
-    """PubTator writes MESH:D003866 where the CDR corpus writes D003866."""
-    return written.removeprefix("MESH:")
 
 
 def _whole_tokens(mention: Mention, tokens: Sequence[Offsets]) -> Offsets:

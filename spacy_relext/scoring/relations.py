@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from ..records import Offsets, Record
-from ..schema import Json
+from ..records.json_form import Json
 from .counts import Counts, summarize, total
 from .matching import MatchBy, Outcome, has_ids, match_relations
 

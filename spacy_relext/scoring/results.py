@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ..records import Offsets, Record
-from ..schema import Json
+from ..records.json_form import Json
 from .calibration import Calibration
 from .curves import Curve
 from .entities import EntityScores

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..schema import Json
+from ..records.json_form import Json
 
 _SPLITS = {
     "within_sentence": "within a sentence",

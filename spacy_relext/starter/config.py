@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from ..errors import RelextError
+from ..records.errors import RelextError
 
 
 def render_config(**settings: Any) -> str:

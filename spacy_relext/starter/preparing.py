@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..docs import SPANS_KEY
-from ..errors import RelextError, import_extra
-from ..files import atomic_output
+from ..doc.storage import SPANS_KEY
 from ..formats import Report, input_files, write_records
-from ..formats.inputs import Paths
+from ..formats.common.files import atomic_output
+from ..formats.common.inputs import Paths
 from ..inspection.decisions import Decisions, decide, learn_scheme
 from ..inspection.documents import Document, read_documents, tokenizing_pipeline
 from ..inspection.measures import text_key
@@ -18,6 +17,7 @@ from ..inspection.text import format_reasons
 from ..pipeline.extend import extractors
 from ..pipeline.factory import config_map
 from ..records import Record
+from ..records.errors import RelextError, import_extra
 from . import schedule, sources
 from .config import render_config
 from .split import split_records

@@ -7,12 +7,12 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 
-from ..errors import RelextError
 from ..inspection.decisions import Decisions
-from ..labels import LabelScheme
-from ..loading import load_pipeline
 from ..pipeline.extend import check_span_labels, extractors
+from ..pipeline.loading import load_pipeline
 from ..records import Record
+from ..records.errors import RelextError
+from ..relations.label_scheme import LabelScheme
 
 _TEXTS_TRIED, _CHARACTERS_TRIED = 20, 5000
 _ENTITY_ATTRIBUTES = {"doc.ents", "doc.spans"}

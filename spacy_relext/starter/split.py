@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from hashlib import sha256
 
-from ..errors import RelextError
 from ..inspection.measures import text_key
 from ..records import Record
+from ..records.errors import RelextError
 
 DEV_SHARE = 0.15
 # More would slow every checkpoint, and make the thresholds no better.

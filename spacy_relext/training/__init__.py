@@ -1,0 +1,1 @@
+"""What a training config names: reader, batcher, optimizer and scorer."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy
 
-from ..deciding import Calibration, sigmoid
+from ..relations.thresholding import Calibration, sigmoid
 from ..scoring import Outcome
 
 # Pulls towards slope 1 and no shift, which matters only when the dev set is tiny.

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 from spacy.util import logger
 
-from ..errors import RelextError
-from ..labels import LabelScheme
 from ..records import Record
+from ..records.errors import RelextError
+from ..relations.label_scheme import LabelScheme
 
 
 def check_annotation(

@@ -7,10 +7,10 @@ from itertools import islice
 from spacy.language import Language
 from spacy.training import Example
 
-from ..docs import gold_doc, input_doc
-from ..errors import RelextError
+from ..doc.storage import gold_doc, input_doc
 from ..formats import read_records
 from ..records import Record
+from ..records.errors import RelextError
 
 Corpus = Callable[[Language], Iterable[Example]]
 

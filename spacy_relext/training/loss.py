@@ -6,11 +6,11 @@ import numpy
 import torch
 from torch import Tensor
 
-from ..candidates import Window
-from ..deciding import reverse_rows
-from ..labels import LabelScheme
-from ..nn.decisions import cross_entropy
-from ..targets import Targets
+from ..ml.nn.decisions import cross_entropy
+from ..relations.candidates import Window
+from ..relations.gold_targets import Targets
+from ..relations.label_scheme import LabelScheme
+from ..relations.thresholding import reverse_rows
 
 
 def relation_loss(

@@ -25,12 +25,14 @@ class FusedAdam(Optimizer):
         if "." in key[1]:
             lr_scale *= self.pretrained_scale
         weights_tensor, gradient_tensor = xp2torch(weights), xp2torch(gradient)
-        self.step({key: weights_tensor}, [gradient_tensor], lr_scale)
+        self.step_together({key: weights_tensor}, [gradient_tensor], lr_scale)
         gradient_tensor.zero_()
         return weights, gradient
 
     @torch.no_grad()
-    def step(self, weights: Mapping[Key, Tensor], gradients: list[Tensor], scale: float) -> None:
+    def step_together(
+        self, weights: Mapping[Key, Tensor], gradients: list[Tensor], scale: float
+    ) -> None:
         """Update tensors in place. Their gradients are clipped as one vector."""
         if not weights:
             return

@@ -5,7 +5,7 @@ from typing import Any
 
 from spacy.training import Example
 
-from ..docs import to_record, token_offsets
+from ..doc.storage import to_record, token_offsets
 from ..scoring import RelationScores
 
 

@@ -9,7 +9,7 @@ import spacy
 import srsly
 from spacy.tokens import DocBin
 
-from spacy_relext.errors import RecordError
+from spacy_relext.records.errors import RecordError
 
 TEXT = "Aspirin blocks COX"
 ASPIRIN = {"start": 0, "end": 7, "label": "Drug"}

@@ -1,9 +1,9 @@
 import pytest
 from lxml import etree
 
-from spacy_relext.errors import RecordError
 from spacy_relext.formats import read_records, write_records
 from spacy_relext.records import Entity, Mention, Record, Relation
+from spacy_relext.records.errors import RecordError
 
 TITLE, ABSTRACT = "β-blockers 💊 and naïve rats", "Then 5 µg caused tremor."
 

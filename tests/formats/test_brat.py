@@ -1,8 +1,8 @@
 import pytest
 
-from spacy_relext.errors import RecordError, RelextError
 from spacy_relext.formats import input_files, read_records, write_records
 from spacy_relext.records import Mention, Record
+from spacy_relext.records.errors import RecordError, RelextError
 
 TEXT = "Aspirin blocks COX.\nRenal and hepatic failure followed.\n"
 SPANS = "T1\tDrug 0 7\tAspirin\nT2\tBlock 8 14\tblocks\nT3\tGene 15 18\tCOX\n"

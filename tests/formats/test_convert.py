@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from spacy_relext.errors import RelextError
-from spacy_relext.files import atomic_output
 from spacy_relext.formats import READABLE, WRITABLE, read_records
+from spacy_relext.formats.common.files import atomic_output
+from spacy_relext.records.errors import RelextError
 
 GOOD = "1|t|Lithium caused tremor.\n1\t0\t7\tLithium\tChemical\tD1\n1\tCID\tD1\tD2\n\n"
 BROKEN = "2|t|Title\n2 oops\n"

@@ -3,7 +3,7 @@
 import pytest
 
 from spacy_relext.formats import Report, read_records, write_records
-from spacy_relext.schema import record_from_json, record_to_json
+from spacy_relext.records.json_form import record_from_json, record_to_json
 
 OUTSIDE = "mentions outside the text"
 PARTS = "parts of composite mentions, folded into the whole mention"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from spacy_relext.errors import RecordError
 from spacy_relext.formats import input_files, read_records
+from spacy_relext.records.errors import RecordError
 
 SENTENCE = '1\t"The <e1>fire</e1> came from a "hot" <e2>stove</e2>."\n'
 

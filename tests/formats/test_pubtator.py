@@ -2,9 +2,9 @@ import gzip
 
 import pytest
 
-from spacy_relext.errors import RecordError
 from spacy_relext.formats import input_files
 from spacy_relext.records import Mention, Passage
+from spacy_relext.records.errors import RecordError
 
 HEAD = "7|t|Lithium toxicity.\n7|a|It caused renal and hepatic failure.\n"
 LITHIUM = "7\t0\t7\tLithium\tChemical\tD1\n"

@@ -7,9 +7,10 @@ import re
 
 import pytest
 
-from spacy_relext.errors import RecordError, RelextError
-from spacy_relext.formats import Report, read_records, read_with_places, source
-from spacy_relext.schema import record_from_json, record_to_json
+from spacy_relext.formats import Report, read_records, read_with_places
+from spacy_relext.formats.common import source
+from spacy_relext.records.errors import RecordError, RelextError
+from spacy_relext.records.json_form import record_from_json, record_to_json
 
 SPAN = {"start": 0, "end": 4, "text": "Café", "label": "A", "labels": ["A"]}
 BIOC = {

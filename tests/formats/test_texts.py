@@ -2,8 +2,8 @@
 
 import pytest
 
-from spacy_relext.errors import RecordError
 from spacy_relext.records import Record
+from spacy_relext.records.errors import RecordError
 
 EXPECTED = [Record('Café, "hot"', "1", meta={"ward": "n"}), Record("Two\nlines", "2")]
 TABLE = 'id|text|ward\n1|"Café, ""hot"""|n\n2|"Two\nlines"|\n'

@@ -4,7 +4,7 @@ from thinc.api import require_cpu
 from thinc.compat import has_cupy_gpu, has_gpu, has_torch_cuda_gpu
 
 from spacy_relext import RelextError
-from spacy_relext.loading import load_pipeline
+from spacy_relext.pipeline.loading import load_pipeline
 
 BRAN = {"@architectures": "spacy-relext.BRANEncoder.v1", "width": 32}
 

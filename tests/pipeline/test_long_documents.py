@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_relext import Entity, Mention, Record, RelextError, input_doc
-from spacy_relext.candidates import MAX_WINDOW_MENTIONS, WindowProposer
-from spacy_relext.layout import MAX_MENTIONS, lay_out
+from spacy_relext.relations.candidates import MAX_WINDOW_MENTIONS, WindowProposer
+from spacy_relext.relations.token_layout import MAX_MENTIONS, lay_out
 
 CAUSED = "[Lithium|Chemical] caused [tremor|Disease]. "
 FILLER = "It rained that day. "  # Five tokens.

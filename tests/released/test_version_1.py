@@ -13,7 +13,7 @@ import pytest
 import spacy
 
 from spacy_relext import input_doc, read_records, to_record
-from spacy_relext.schema import record_from_json, record_to_json
+from spacy_relext.records.json_form import record_from_json, record_to_json
 
 PIPELINES = ["sor", "sor_paper", "sor_trf", "joint_blstm", "semeval_trf", "fine_tuned"]
 ARCHITECTURES = """AttentionClassifier BLSTMEncoder BRANEncoder CRFTagger FeatureScorer IfVectors

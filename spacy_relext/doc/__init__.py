@@ -1,0 +1,1 @@
+"""A record on a `Doc`, and the typed views of `doc._.relations`."""

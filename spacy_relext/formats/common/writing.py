@@ -1,0 +1,89 @@
+"""Write a stream of records to a file or folder."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+from ...records import Record
+from ...records.errors import RelextError
+from .files import atomic_output
+from .registry import WRITABLE, format_module, format_name
+from .report import Report
+from .source import STANDARD_STREAM, plain_name, suffix
+from .target import Target
+
+_BY_ENDING = {
+    "prodigy.jsonl": "prodigy",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".spacy": "spacy",
+    ".pubtator": "pubtator",
+    ".pubtator.txt": "pubtator",
+    ".xml": "bioc-xml",
+    "bioc.json": "bioc-json",
+    "labelstudio.json": "labelstudio",
+}
+
+
+def write_records(
+    records: Iterable[Record],
+    path: str | Path,
+    *,
+    format: str | None = None,
+    report: Report | None = None,
+    overwrite: bool = False,
+    lang: str = "en",
+) -> None:
+    """Write records to a file, a folder (brat), or "-" for standard output.
+
+    The format comes from the name unless `format` gives it, and `.gz` compresses. The output
+    appears only once it is whole. `report` collects what the format cannot hold; without one,
+    that gives a warning. `lang` chooses the tokenizer for `.spacy` and Prodigy.
+    """
+    path = Path(path)
+    format = format_name(format, WRITABLE) if format else format_from_name(path)
+    if format == "bioc":
+        format = "bioc-json" if suffix(path) == ".json" else "bioc-xml"
+    check_output(path, format)
+    notes = report or Report()
+    is_stream = path == STANDARD_STREAM
+    with nullcontext(path) if is_stream else atomic_output(path, overwrite=overwrite) as draft:
+        target = Target("standard output" if is_stream else str(path), draft, notes, lang)
+        format_module(format).write(_tracked(records, target), target)
+    if report is None:
+        notes.warn_of_losses()
+
+
+def format_from_name(path: Path) -> str:
+    if path == STANDARD_STREAM:
+        return "jsonl"
+    for ending, format in _BY_ENDING.items():
+        if plain_name(path).name.lower().endswith(ending):
+            return format
+    raise RelextError(
+        f"Cannot tell the format from the name {path}. End it in .jsonl, .spacy, .pubtator, .xml "
+        f"or .bioc.json, or pass --to with one of {', '.join(WRITABLE)}."
+    )
+
+
+def check_output(path: Path, format: str) -> None:
+    if format != "brat":
+        if path.is_dir():
+            raise RelextError(f"{path} is a folder, and {format} is written to a file.")
+    elif path == STANDARD_STREAM or path.is_file():
+        raise RelextError(f"brat is written to a folder, and {path} is not one.")
+    elif path.is_dir():
+        for entry in path.iterdir():
+            is_text = entry.suffix == ".txt" and entry.with_suffix(".ann").exists()
+            if not (is_text or entry.suffix == ".ann" or entry.name == "annotation.conf"):
+                raise RelextError(
+                    f"Writing brat would replace the folder {path}, which holds {entry.name}. "
+                    "Choose a new folder."
+                )
+
+
+def _tracked(records: Iterable[Record], target: Target) -> Iterator[Record]:
+    for number, record in enumerate(records, 1):
+        target.document = record.id or str(number)
+        yield record
+        target.report.written += 1

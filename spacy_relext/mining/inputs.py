@@ -1,0 +1,144 @@
+"""The input as shards of files, and positions in it from which a run can go on.
+
+No batch spans two shards. So a resumed run skips finished shards unread, a Ray worker reads a
+shard on its own, and both get the very batches of an unbroken local run.
+"""
+
+import hashlib
+import os
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ..formats import BrokenRecord, Report, read_with_places
+from ..formats.common.inputs import i2b2_sibling
+from ..formats.common.source import STANDARD_STREAM, plain_name
+from ..records.errors import RelextError
+from .batches import Item, batched
+from .job import Job
+
+# Small files are joined up to this size: a few batches, or a second or two of work.
+SHARD_BYTES = 500_000
+
+
+class Shard(NamedTuple):
+    """Consecutive input files. `size` is in bytes, and None if one of them is a pipe.
+
+    `long_ids` gives ids for the files whose name, which is their id, another file has too.
+    """
+
+    number: int
+    files: list[Path]
+    size: int | None
+    long_ids: dict[str, str]
+
+
+class Position(NamedTuple):
+    """After `items` records of a shard, broken ones included. A pipe's have a `checksum`."""
+
+    shard: int = 0
+    items: int = 0
+    checksum: int = 0
+
+
+class Batch(NamedTuple):
+    items: list[Item | BrokenRecord]
+    end: Position
+
+
+def make_shards(files: list[Path]) -> list[Shard]:
+    if any(map(_is_pipe, files)):
+        return [Shard(0, files, None, {})]
+    shards: list[Shard] = []
+    long_ids = _long_ids(files)
+    first = size = 0
+    for last, path in enumerate(files, 1):
+        size += path.stat().st_size
+        if size >= SHARD_BYTES or last == len(files):
+            own = files[first:last]
+            ids = {name: long_ids[name] for name in map(str, own) if name in long_ids}
+            shards.append(Shard(len(shards), own, size, ids))
+            first, size = last, 0
+    return shards
+
+
+def files_digest(files: list[Path]) -> str:
+    """A checksum of names, sizes and times of change: reading all of PubMed takes too long."""
+    digest = hashlib.sha256()
+    for path in files:
+        # Standoff formats keep the text in a file of its own.
+        text = i2b2_sibling(path, ".txt") if {".ann", ".a1", ".con"} & {*path.suffixes} else None
+        for file in filter(None, (path, text)):
+            if not _is_pipe(file):
+                status = file.stat()
+                digest.update(
+                    ascii((str(file.resolve()), status.st_size, status.st_mtime)).encode()
+                )
+    return digest.hexdigest()
+
+
+def read_batches(
+    job: Job, shard: Shard, start: Position, report: Report | None = None
+) -> Iterator[Batch]:
+    """Yield a shard's batches from `start` on. The last, an empty one, ends the shard."""
+    items = _read_items(job, shard, report)
+    count = checksum = 0
+
+    def advance(item: Item | BrokenRecord) -> None:
+        nonlocal count, checksum
+        count += 1
+        if shard.size is None and isinstance(item, Item):
+            checksum = zlib.crc32(ascii(item.record).encode(), checksum)
+
+    if start.shard == shard.number:
+        for item in islice(items, start.items):
+            advance(item)
+        if (count, checksum) != (start.items, start.checksum):
+            raise RelextError(
+                f"Cannot resume: the input's first {start.items:,} records have changed."
+            )
+    for batch in batched(items, job.batch_size):
+        for item in batch:
+            advance(item)
+        yield Batch(batch, Position(shard.number, count, checksum))
+    yield Batch([], Position(shard.number + 1))
+
+
+def _read_items(job: Job, shard: Shard, report: Report | None) -> Iterator[Item | BrokenRecord]:
+    broken: list[BrokenRecord] = []
+    numbers: Counter[str] = Counter()
+    records = read_with_places(shard.files, report=report, on_error=broken.append, **job.reading)
+    for place, record in records:
+        yield from broken
+        broken.clear()
+        numbers[place.file] += 1
+        if place.file in shard.long_ids and record.id == _stem(Path(place.file)):
+            record.id = shard.long_ids[place.file]
+        # Annotation that the pipeline will not get is not worth sending to a worker.
+        record.entities, record.relations = record.entities if job.given_entities else None, None
+        yield Item(place, numbers[place.file], record)
+    yield from broken
+
+
+def _long_ids(files: list[Path]) -> dict[str, str]:
+    """Keep `ann/discharge.txt` and `bob/discharge.txt` from counting as one document."""
+    stems = Counter(map(_stem, files))
+    namesakes = [path for path in files if stems[_stem(path)] > 1]
+    if not namesakes:
+        return {}
+    root = os.path.commonpath([path.absolute().parent for path in namesakes])
+    return {
+        str(path): (path.absolute().parent.relative_to(root) / _stem(path)).as_posix()
+        for path in namesakes
+    }
+
+
+def _stem(path: Path) -> str:
+    return plain_name(path).stem
+
+
+def _is_pipe(path: Path) -> bool:
+    return path == STANDARD_STREAM or not path.is_file()

@@ -1,0 +1,1 @@
+"""The models: `nn` in plain PyTorch, and `layers`, its Thinc wrappers."""

@@ -1,0 +1,1 @@
+"""The registered Thinc layers around the networks."""

@@ -1,0 +1,114 @@
+"""Run a pipeline over gold records and score what it finds."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Protocol, runtime_checkable
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..doc.storage import input_doc, to_record, token_offsets
+from ..records import Record
+from ..records.errors import RecordError, RelextError
+from ..scoring import Evaluation
+
+# A pipeline that declares no source of entities gets this many documents to find one.
+_PATIENCE = 100
+
+
+@runtime_checkable
+class Extractor(Protocol):
+    """What evaluation needs of a component."""
+
+    threshold: float | dict[str, float] | None
+
+    @property
+    def symmetric_labels(self) -> Collection[str]: ...
+
+    def thresholds(self, given_entities: bool) -> dict[str, float]: ...
+
+
+def evaluate(
+    nlp: Language,
+    records: Iterable[Record],
+    *,
+    given_entities: bool = False,
+    batch_size: int | None = None,
+) -> Evaluation:
+    """Score a pipeline on bare text or, with `given_entities`, on the gold entities.
+
+    Records without relation annotation are skipped and counted. The pipeline runs once, with its
+    threshold at 0 until this returns, so that curves and calibration see every candidate.
+    """
+    extractor = _extractor(nlp)
+    result = Evaluation(
+        extractor.thresholds(given_entities),
+        symmetric=extractor.symmetric_labels,
+        given_entities=given_entities,
+    )
+
+    def inputs() -> Iterator[tuple[Doc, Record]]:
+        for number, record in enumerate(records, start=1):
+            if record.relations is None:
+                result.unannotated += 1
+            else:
+                yield _input(nlp, record, number, given_entities), record
+
+    has_entities = given_entities or _declares_entities(nlp)
+    with _every_candidate(extractor):
+        for doc, gold in nlp.pipe(inputs(), as_tuples=True, batch_size=batch_size):
+            scored = to_record(doc)
+            result.add(gold, scored, tokens=token_offsets(doc))
+            has_entities = has_entities or bool(scored.entities)
+            if result.documents == _PATIENCE and not has_entities:
+                break
+    if not result.documents:
+        raise RelextError(
+            f"None of the {result.unannotated:,} documents has relation annotation, so there is "
+            'nothing to compare with. In JSONL, "relations": [] marks a document that has none.'
+            if result.unannotated
+            else "The data has no documents."
+        )
+    if not has_entities:
+        raise RelextError(
+            f"The pipeline ({', '.join(nlp.pipe_names)}) has no component that finds entities. "
+            "Take them from the data with --given-entities (in Python, given_entities=True)."
+        )
+    return result
+
+
+def _extractor(nlp: Language) -> Extractor:
+    # Each extractor replaces the relations of those before it.
+    for _, component in reversed(nlp.pipeline):
+        if isinstance(component, Extractor):
+            return component
+    names = ", ".join(nlp.pipe_names) or "none"
+    raise RelextError(f"The pipeline has no relation extractor. Its components: {names}.")
+
+
+def _declares_entities(nlp: Language) -> bool:
+    assigned = {
+        attribute for name in nlp.pipe_names for attribute in nlp.get_pipe_meta(name).assigns
+    }
+    return not assigned.isdisjoint({"doc.ents", "doc.spans"})
+
+
+def _input(nlp: Language, record: Record, number: int, given_entities: bool) -> Doc:
+    place = f"document {record.id!r}" if record.id else f"document number {number}"
+    if len(record.text) > nlp.max_length:
+        raise RecordError(
+            f"{place} has {len(record.text):,} characters, and nlp.max_length is {nlp.max_length:,}"
+        )
+    try:
+        return input_doc(nlp, record, given_entities=given_entities)
+    except RecordError as error:
+        raise RecordError(f"{place}: {error}") from error
+
+
+@contextmanager
+def _every_candidate(extractor: Extractor) -> Iterator[None]:
+    threshold, extractor.threshold = extractor.threshold, 0.0
+    try:
+        yield
+    finally:
+        extractor.threshold = threshold

@@ -1,0 +1,1 @@
+"""From entities to candidate pairs, and from scores to relations."""

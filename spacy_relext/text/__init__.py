@@ -1,0 +1,1 @@
+"""Rules about plain text. Nothing here knows of spaCy."""
