@@ -6,9 +6,11 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from . import training_options as options
+from . import options
+from .reading_options import Reading, reads_data
 
 
+@reads_data
 def debug_command(
     data: options.Data,
     dev: options.Dev = None,
@@ -17,14 +19,12 @@ def debug_command(
     ] = None,
     symmetric: options.Symmetric = None,
     max_sentences: options.MaxSentences = None,
-    lang: Annotated[str | None, Option(help="The texts' language.", show_default="en")] = None,
+    lang: options.Lang = None,
     verbose: Annotated[
         bool, Option("--verbose", "-V", help="List every entity type and type pair.")
     ] = False,
-    input_format: options.InputFormat = None,
-    text_field: options.TextField = None,
-    annotator: options.Annotator = None,
-    encoding: options.Encoding = "utf-8",
+    *,
+    reading: Reading,
 ) -> None:
     """Show what is in annotated data, and what will hurt training."""
     from ..formats import Report
@@ -40,10 +40,7 @@ def debug_command(
         max_sentences=max_sentences,
         lang=lang,
         report=report,
-        format=input_format,
-        text_field=text_field,
-        annotator=annotator,
-        encoding=encoding,
+        **reading,
     )
     typer.echo(report)
     for heading, text in sections(inspection, verbose=verbose):

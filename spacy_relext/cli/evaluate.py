@@ -9,13 +9,16 @@ import typer
 from typer import Argument, Option
 
 from ..records.errors import RelextError
+from . import options
+from .reading_options import Reading, reads_data
 from .replacing import METRICS_OPENING, PAGE_OPENING, replacing
 
 _HEADINGS = ("P", "R", "F1", "TP", "FP", "FN")
 
 
+@reads_data
 def evaluate_command(
-    model: Annotated[str, Argument(help="An installed pipeline or its folder.")],
+    model: options.Model,
     data: Annotated[list[Path], Argument(help="Gold data in any readable format.")],
     given_entities: Annotated[
         bool, Option("--given-entities", help="Take the entities from the data.")
@@ -24,13 +27,12 @@ def evaluate_command(
         Path | None, Option("--output", "-o", help="Write the scores to this JSON file.")
     ] = None,
     report: Annotated[Path | None, Option(help="Write an error report to this HTML file.")] = None,
-    input_format: Annotated[
-        str | None, Option("--from", help="The data's format, if it is not recognised.")
-    ] = None,
-    gpu_id: Annotated[int, Option("--gpu-id", "-g", help="A GPU, or -1 for the CPU.")] = -1,
+    gpu_id: options.GpuId = -1,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace files other than earlier scores and reports.")
     ] = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Score a pipeline's relations and entities against gold data."""
     from ..formats import read_records
@@ -45,7 +47,7 @@ def evaluate_command(
             path and stack.enter_context(replacing(path, opening, overwrite=overwrite))
             for path, opening in ((output, METRICS_OPENING), (report, PAGE_OPENING))
         )
-        records = read_records(data, format=input_format)
+        records = read_records(data, **reading)
         nlp = load_pipeline(model, gpu_id=gpu_id)
         evaluation = evaluate(nlp, records, given_entities=given_entities)
         scores = evaluation.to_json()

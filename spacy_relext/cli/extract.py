@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from . import options
+from .reading_options import Reading, reads_data
+
 if TYPE_CHECKING:
     from ..mining import Outcome
 
@@ -17,8 +20,9 @@ INTERRUPTED = 130
 _ERRORS_SHOWN = 5
 
 
+@reads_data
 def extract_command(
-    model: Annotated[str, Argument(help="An installed pipeline or its folder.")],
+    model: options.Model,
     inputs: Annotated[list[Path], Argument(help="Files, folders or .gz; - for standard input.")],
     output: Annotated[
         Path,
@@ -32,16 +36,13 @@ def extract_command(
     given_entities: Annotated[
         bool, Option("--given-entities", help="Take the entities from the input.")
     ] = False,
-    input_format: Annotated[
-        str | None, Option("--from", help="The input's format, if it is not recognised.")
-    ] = None,
     output_format: Annotated[
         str | None, Option("--to", help="The output's format, if its name does not give it.")
     ] = None,
     workers: Annotated[
         int | None, Option(min=1, help="Processes to use: by default 1, or every CPU with --ray.")
     ] = None,
-    gpu_id: Annotated[int, Option("--gpu-id", "-g", help="A GPU, or -1 for the CPU.")] = -1,
+    gpu_id: options.GpuId = -1,
     ray: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster; 'local' starts one.")
     ] = None,
@@ -53,14 +54,8 @@ def extract_command(
     code: Annotated[
         Path | None, Option("--code", "-c", help="A Python file that registers custom components.")
     ] = None,
-    text_field: Annotated[
-        str | None, Option(help="The text's column or key. Join several with commas.")
-    ] = None,
-    id_field: Annotated[str | None, Option(help="The document id's column or key.")] = None,
-    annotator: Annotated[
-        str | None, Option(help="Read only this Label Studio annotator (id or e-mail).")
-    ] = None,
-    encoding: Annotated[str, Option(help="The encoding of the input.")] = "utf-8",
+    *,
+    reading: Reading,
 ) -> None:
     """Find the relations in a corpus. Exits with 3 if some records had to be skipped."""
     from tqdm import tqdm
@@ -100,11 +95,7 @@ def extract_command(
             report=report,
             on_error=show_error,
             on_progress=show_progress,
-            format=input_format,
-            text_field=text_field,
-            id_field=id_field,
-            annotator=annotator,
-            encoding=encoding,
+            **reading,
         )
     except KeyboardInterrupt:
         hint = "" if is_piped else " --resume goes on from here."

@@ -8,9 +8,11 @@ import typer
 from typer import Option
 
 from ..records.errors import RelextError
-from . import training_options as options
+from . import options
+from .reading_options import Reading, reads_data
 
 
+@reads_data
 def init_command(
     data: options.Data,
     output: Annotated[
@@ -27,7 +29,7 @@ def init_command(
     ] = None,
     symmetric: options.Symmetric = None,
     max_sentences: options.MaxSentences = None,
-    lang: Annotated[str | None, Option(help="The texts' language.", show_default="en")] = None,
+    lang: options.Lang = None,
     vectors: Annotated[
         str | None,
         Option(help="The Hugging Face model whose word vectors to use, or `none`."),
@@ -52,10 +54,8 @@ def init_command(
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the three files if they exist.")
     ] = False,
-    input_format: options.InputFormat = None,
-    text_field: options.TextField = None,
-    annotator: options.Annotator = None,
-    encoding: options.Encoding = "utf-8",
+    *,
+    reading: Reading,
 ) -> None:
     """Turn annotations into data and a config that are ready for `spacy train`."""
     from ..formats import Report
@@ -81,10 +81,7 @@ def init_command(
         base=base,
         overwrite=overwrite,
         report=report,
-        format=input_format,
-        text_field=text_field,
-        annotator=annotator,
-        encoding=encoding,
+        **reading,
     )
     train = ["spacy", "train", str(preparation.config), "--output", str(output / "trained")]
     typer.echo(f"{report}\n\n{format_reasons(preparation.reasons)}\n")

@@ -8,9 +8,11 @@ import typer
 from typer import Argument, Option
 
 from ..records.errors import RelextError
+from .reading_options import Reading, reads_data
 from .replacing import PAGE_OPENING, replacing
 
 
+@reads_data
 def view_command(
     data: Annotated[list[Path], Argument(help="Results or annotations in any readable format.")],
     output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
@@ -23,12 +25,11 @@ def view_command(
     ] = False,
     limit: Annotated[int | None, Option(min=1, help="Show only this many documents.")] = None,
     title: Annotated[str | None, Option(help="The page's title.")] = None,
-    input_format: Annotated[
-        str | None, Option("--from", help="The data's format, if it is not recognised.")
-    ] = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace a file other than an earlier page.")
     ] = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Draw entities and relations on one self-contained page."""
     from ..display import render
@@ -38,7 +39,7 @@ def view_command(
         raise RelextError("--by-id needs --gold.")
     with replacing(output, PAGE_OPENING, overwrite=overwrite) as draft:
         page = render(
-            islice(read_records(data, format=input_format), limit),
+            islice(read_records(data, **reading), limit),
             gold=read_records(gold) if gold else None,
             by="id" if by_id else "mention",
             title=title or ", ".join(path.name for path in data[:3]),

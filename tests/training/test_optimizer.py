@@ -13,7 +13,7 @@ def test_it_steps_as_pytorchs_adamw_with_gradients_clipped_as_one_vector():
     for size in (0.1, 100.0, 1.0):
         for weights in theirs:
             weights.grad = size * torch.randn_like(weights)
-        optimizer.step(ours, [weights.grad.clone() for weights in theirs], scale=0.5)
+        optimizer.step_together(ours, [weights.grad.clone() for weights in theirs], scale=0.5)
         torch.nn.utils.clip_grad_norm_(theirs, 5.0)
         reference.step()
     torch.testing.assert_close(list(ours.values()), [weights.data for weights in theirs])

@@ -1,4 +1,4 @@
-"""The options that `debug` and `init` share."""
+"""The options that several commands share."""
 
 from pathlib import Path
 from typing import Annotated
@@ -15,14 +15,9 @@ MaxSentences = Annotated[
     int | None,
     Option(min=0, help="The most sentence breaks within a pair. Fitted to the data if left out."),
 ]
-InputFormat = Annotated[
-    str | None, Option("--from", help="The data's format, if it is not recognised.")
-]
-TextField = Annotated[str | None, Option(help="The text's key in JSONL or Label Studio.")]
-Annotator = Annotated[
-    str | None, Option(help="Read only this Label Studio annotator (id or e-mail).")
-]
-Encoding = Annotated[str, Option(help="The encoding of the data.")]
+GpuId = Annotated[int, Option("--gpu-id", "-g", help="A GPU, or -1 for the CPU.")]
+Model = Annotated[str, Argument(help="An installed pipeline or its folder.")]
+Lang = Annotated[str | None, Option(help="The texts' language.", show_default="en")]
 
 
 def split_commas(values: list[str] | None) -> list[str]:
