@@ -33,7 +33,11 @@ def convert_command(
 ) -> None:
     """Convert annotations or texts from one format to another."""
     from ..formats import Report, read_records, write_records
+    from ..formats.common.files import check_free
 
+    check_free(
+        output, overwrite=overwrite, inputs=[*inputs, *filter(None, [reading["relations_file"]])]
+    )
     report = Report()
     records = read_records(
         inputs,

@@ -54,6 +54,26 @@ def test_an_output_is_not_overwritten_unasked(convert, save):
     assert "--overwrite" in result.stderr
 
 
+@pytest.mark.parametrize("given", ["in", "in/a.ann", "in/a.txt"])
+@pytest.mark.parametrize(
+    ("output", "to"), [("in/a.txt", "jsonl"), ("link", "jsonl"), ("in", "brat")]
+)
+def test_an_input_is_never_overwritten(convert, save, tmp_path, given, output, to):
+    text, annotations = save("in/a.txt", "Lithium"), save("in/a.ann", "T1\tDrug 0 7\tLithium\n")
+    (tmp_path / "link").symlink_to(annotations)
+    result = convert(tmp_path / given, "-o", tmp_path / output, "--to", to, "--overwrite")
+    assert (result.exit_code, "would replace the input" in result.stderr) == (1, True)
+    assert (text.read_text(), annotations.read_text()[:2]) == ("Lithium", "T1")
+
+
+def test_a_remote_output_is_refused(convert, save, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = save("a.txt", GOOD)
+    result = convert(source, "-o", "s3://bucket/out.jsonl")
+    assert (result.exit_code, "not a local path" in result.stderr) == (1, True)
+    assert list(tmp_path.iterdir()) == [source]
+
+
 def test_an_ambiguous_name_asks_for_the_format(convert, save, tmp_path):
     assert "--to" in convert(save("a.txt", GOOD), "-o", tmp_path / "out.json").stderr
 
