@@ -31,6 +31,8 @@ def parse(source: Source, data: Json) -> Record:
     tokens = TokenizedText(source, required(data, "sents", list))
     meta = other_fields(data, "title", "sents", "vertexSet", "labels")
     builder = Builder(source, Record(tokens.text, source.document, meta=meta))
+    if not source.options.annotations:
+        return builder.record
     for vertex in optional(data, "vertexSet", list):
         _add_entity(builder, tokens, checked(vertex, list, 'an item of "vertexSet"'))
     for label in objects(data, "labels"):

@@ -30,6 +30,8 @@ def _parse(source: Source) -> Record:
         raise RecordError(f"there is no {source.document}.txt beside it or in ../txt")
     with source.companion(text_path) as file:
         builder = Builder(source, Record(file.read(), source.document))
+    if not source.options.annotations:
+        return builder.record
     report = _Report(builder.record.text)
     known: dict[tuple[int, ...], int] = {}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ..records import Record
 from ..records.json_form import Json, record_from_json, record_to_json
 from .common.fields import id_field, with_text_and_id
-from .common.json_values import identifier, read_json, to_json
+from .common.json_values import identifier, other_fields, read_json, to_json
 from .common.source import Source
 from .common.target import Target
 
@@ -17,6 +17,8 @@ def read(source: Source) -> Iterator[Record]:
 def parse(source: Source, data: Json) -> Record:
     source.document = identifier(data.get("id"))
     options = source.options
+    if not options.annotations:
+        data = other_fields(data, "entities", "relations", "partial")
     if "text" not in data or options.text_field or options.id_field:
         data = with_text_and_id(data, options)
     record = record_from_json(data)

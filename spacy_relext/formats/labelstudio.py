@@ -46,7 +46,7 @@ def parse(source: Source, task: Json) -> Record:
     data = required(task, "data", dict)
     id_name = id_field(data, source.options)
     source.document = identifier(data.get(id_name or "")) or source.document
-    annotation = _chosen_annotation(source, task)
+    annotation = _chosen_annotation(source, task) if source.options.annotations else None
     results = objects(annotation or {}, "result")
     regions = _regions(results)
     fields, quotes = _text_and_quotes(source, data, regions)

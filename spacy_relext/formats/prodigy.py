@@ -36,7 +36,7 @@ def read(source: Source) -> Iterator[Record]:
 
 def parse(source: Source, data: Json) -> Record | None:
     source.document = identifier(data.get("id"))
-    answer = optional(data, "answer", str).lower()
+    answer = optional(data, "answer", str).lower() if source.options.annotations else "accept"
     if answer not in ("accept", ""):
         source.lost(f'records whose answer is "{answer:.20}"')
         return None
@@ -44,7 +44,10 @@ def parse(source: Source, data: Json) -> Record | None:
     extra = other_fields(data, *_READ_KEYS, *_INTERFACE_KEYS)
     meta = {key: value for key, value in extra.items() if value is not None}
     meta |= optional(data, "meta", dict)
-    task = _Task(source, Record(required(data, "text", str), source.document, meta=meta), data)
+    record = Record(required(data, "text", str), source.document, meta=meta)
+    if not source.options.annotations:
+        return record
+    task = _Task(source, record, data)
     for relation in objects(data, "relations"):
         head, tail = task.argument(relation, "head"), task.argument(relation, "child")
         score, symmetric = as_score(relation.get("score")), relation.get("symmetric") is True

@@ -37,7 +37,7 @@ _ARGUMENT_TYPES = {
 
 
 def read(source: Source) -> Iterator[Record]:
-    separate = _separate_relations(source)
+    separate = _separate_relations(source) if source.options.annotations else {}
     unused = set(separate)
     for block in source.blocks(_is_title):
         if lines := [line for line in block if line[1][0] != "#" or _has_columns(line[1])]:
@@ -112,6 +112,8 @@ def _sort_lines(source: Source, lines: Lines) -> tuple[Texts, Rows, Rows]:
         if "|" in row[0] and (match := _TEXT_LINE.match(line)):
             owner = match[1]
             texts.append((_KINDS.get(match[2].lower(), match[2]), line[match.end() :]))
+        elif not source.options.annotations and "\t" in line:
+            continue
         elif len(row) >= 5 and _is_offset(row[1]) and _is_offset(row[2]):
             owner = row[0]
             mentions.append((source.line, row))

@@ -29,6 +29,8 @@ def parse(source: Source, data: Json) -> Record:
     tokens = TokenizedText(source, required(data, "sentences", list))
     meta = other_fields(data, "doc_key", "sentences", "ner", "relations", "clusters", *_UNREAD)
     builder = Builder(source, Record(tokens.text, source.document, meta=meta))
+    if not source.options.annotations:
+        return builder.record
     by_span: dict[tuple[int, int], int] = {}
 
     def add(first: int, last: int, label: str | None) -> int:

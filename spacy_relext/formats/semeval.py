@@ -25,7 +25,7 @@ def _parse(source: Source, lines: Lines) -> Record:
         raise RecordError(f"a record starts with a number and a sentence, not {first!r:.60}")
     source.document = match[1]
     record = _sentence(match[2], match[1])
-    for number, raw in rest:
+    for number, raw in rest if source.options.annotations else ():
         source.line, line = number, check_text(raw).strip()
         if line.lower().startswith("comment:"):
             if comment := line.partition(":")[2].strip():

@@ -73,6 +73,7 @@ class _Parts:
     """The texts, annotations and relations of every level. A scope numbers one container."""
 
     def __init__(self, source: Source, data: Json) -> None:
+        self.is_annotated = source.options.annotations
         self.pieces: list[Piece] = []
         self.passages: list[tuple[str, int, int]] = []
         self.annotations: list[tuple[Json, int | None, int]] = []
@@ -102,8 +103,9 @@ class _Parts:
             piece = len(self.pieces)
             self.pieces.append(Piece(optional(container, "offset", int), text, separator))
         scope = id(container)
-        self.annotations += [(item, piece, scope) for item in objects(container, "annotations")]
-        self.relations += [(item, scope) for item in objects(container, "relations")]
+        if self.is_annotated:
+            self.annotations += [(item, piece, scope) for item in objects(container, "annotations")]
+            self.relations += [(item, scope) for item in objects(container, "relations")]
         return piece is not None
 
 

@@ -37,6 +37,8 @@ def _parse(source: Source) -> Record:
     source.document = plain_name(source.path).stem
     if suffix(source.path) == ".txt":
         raise RecordError(f"there is no {source.document}.ann beside it")
+    if not source.options.annotations:
+        return Record(_text(source, [])[0], source.document)
     lines = list(_lines(source))
     if suffix(source.path) == ".a1" and (second := sibling(source.path, ".a2")):
         with source.companion(second) as file:

@@ -36,7 +36,9 @@ def read_records(
       Label Studio. Several text fields, separated by commas, are joined;
     - `relations_file`: PubTator relation lines that are kept apart from their documents;
     - `annotator`: the id or e-mail address of the Label Studio annotator whose work to read;
-    - `encoding`: that of text files, if not UTF-8.
+    - `encoding`: that of text files, if not UTF-8;
+    - `annotations`: if false, only the text, id, passages and meta are read, so that broken
+      annotations do not matter.
     """
     placed = read_with_places(paths, format=format, report=report, on_error=on_error, **options)
     return (record for _, record in placed)
@@ -62,6 +64,8 @@ def read_with_places(
         for path in files:
             source = Source(path, settings, notes, on_error)
             for record in _read_file(source, format):
+                if not settings.annotations:
+                    record.entities, record.relations, record.partial = None, None, ()
                 notes.count(record)
                 yield Place(source.name, source.line, record.id), record
         if report is None:

@@ -35,6 +35,7 @@ class ReadOptions:
     relations_file: Path | None = None
     annotator: str | None = None
     encoding: str = "utf-8"
+    annotations: bool = True
 
 
 class Source(Cursor):
