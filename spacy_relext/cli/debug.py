@@ -44,5 +44,5 @@ def debug_command(
     )
     typer.echo(report)
     for heading, text in sections(inspection, verbose=verbose):
-        typer.secho(f"\n{heading}\n{'-' * len(heading)}", bold=True)
+        typer.secho(f"\n== {heading} ==", bold=True)
         typer.echo(text)

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import ExitStack
+from itertools import starmap
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +15,7 @@ from .reading_options import Reading, reads_data
 from .replacing import METRICS_OPENING, PAGE_OPENING, replacing
 
 _HEADINGS = ("P", "R", "F1", "TP", "FP", "FN")
+_GAP = [""] * (1 + len(_HEADINGS))
 
 
 @reads_data
@@ -65,6 +67,7 @@ def evaluate_command(
 
 def _print_scores(scores: dict[str, Any]) -> None:
     from ..scoring.tables import score_tables
+    from ..text.columns import text_table
 
     source = "given" if scores["given_entities"] else "found by the pipeline"
     typer.echo(f"Documents: {scores['documents']:,}. Entities: {source}.")
@@ -73,22 +76,15 @@ def _print_scores(scores: dict[str, Any]) -> None:
     micro = scores["relations"]["by_mention"]["micro"]
     if not micro["tp"] + micro["fn"]:
         typer.echo("The data has no gold relations, so every prediction is a false alarm.")
-    tables = score_tables(scores)
-    names = [name for table in tables for group in table.groups for name in group]
-    width = max(map(len, [*names, *(table.title for table in tables)])) + 2
-    for table in tables:
-        typer.secho(f"\n{_line(table.title, _HEADINGS if table.groups else (), width)}", bold=True)
-        for group in table.groups:
-            typer.echo("-" * (width + 9 * len(_HEADINGS)))
-            for name, row in group.items():
-                shares = [f"{100 * row[key]:.2f}" for key in "prf"]
-                counts = [f"{row[key]:,}" for key in ("tp", "fp", "fn") if key in row]
-                typer.echo(_line(name, (*shares, *counts), width))
+    for table in score_tables(scores):
+        rows = [row for group in table.groups for row in (_GAP, *starmap(_row, group.items()))][1:]
+        typer.echo(f"\n{text_table((table.title, *_HEADINGS), rows) if rows else table.title}")
         if table.note:
             typer.echo(table.note)
     ece, candidates = scores["calibration"]["ece"], scores["calibration"]["candidates"]
     typer.echo(f"\nCalibration error (ECE): {ece:.3f}. Candidates scored: {candidates:,}.")
 
 
-def _line(name: str, cells: tuple[str, ...], width: int) -> str:
-    return (name.ljust(width) + "".join(cell.rjust(9) for cell in cells)).rstrip()
+def _row(name: str, scores: dict[str, Any]) -> list[str]:
+    counts = [f"{scores[key]:,}" if key in scores else "" for key in ("tp", "fp", "fn")]
+    return [name, *(f"{100 * scores[key]:.2f}" for key in "prf"), *counts]

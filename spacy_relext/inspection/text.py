@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..text.columns import text_table
 from .inspecting import Inspection
 from .problems import Problem
 from .statistics import LabelStatistics, Statistics
@@ -42,8 +43,8 @@ def format_reasons(reasons: Mapping[str, str]) -> str:
 def _entity_types(statistics: Statistics, verbose: bool) -> str:
     shown = statistics.entities.most_common(None if verbose else _SHOWN_TYPES)
     rows = [(name, f"{count:,}", f"{statistics.mentions[name]:,}") for name, count in shown]
-    lines = _table(("", "entities", "mentions"), rows)
-    return "\n".join(lines + _more(len(statistics.entities) - len(shown), ""))
+    table = text_table(("type", "entities", "mentions"), rows)
+    return "\n".join([table, *_more(len(statistics.entities) - len(shown), "")])
 
 
 def _labels(statistics: Statistics, symmetric: Sequence[str], verbose: bool) -> str:
@@ -60,11 +61,10 @@ def _labels(statistics: Statistics, symmetric: Sequence[str], verbose: bool) -> 
         )
         for name, label in labels
     ]
-    headings = ("", "relations", "share", "of candidates", "across sentences", "highest recall")
-    header, *table = _table(headings, rows)
-    lines = [header]
-    for line, (name, label) in zip(table, labels, strict=True):
-        lines += [line, *_type_pairs(label, "<->" if name in symmetric else "->", verbose)]
+    header = ("label", "relations", "share", "of candidates", "across sentences", "highest recall")
+    lines = [text_table(header, rows), "", "The entity types that each label joins:"]
+    for name, label in labels:
+        lines += [name, *_type_pairs(label, "<->" if name in symmetric else "->", verbose)]
     if statistics.negatives:
         lines.append(
             f"Pairs marked as unrelated, which train as negatives: {statistics.negatives:,}"
@@ -95,7 +95,7 @@ def _distances(statistics: Statistics) -> str:
         f"In tokens: median {tokens[total // 2]:,}, 95th percentile "
         f"{tokens[total * 95 // 100]:,}, greatest {tokens[-1]:,}."
     )
-    return "\n".join([*_table(("sentence breaks", "relations", "share", "so far"), rows), summary])
+    return f"{text_table(('sentence breaks', 'relations', 'share', 'so far'), rows)}\n{summary}"
 
 
 def _candidates(statistics: Statistics) -> str:
@@ -116,14 +116,6 @@ def _problem(problem: Problem) -> str:
     return "\n".join(
         [f"{problem.title}: {problem.count:,}", *examples, _wrap(problem.advice, "  > ")]
     )
-
-
-def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    first, *widths = (max(map(len, column)) for column in zip(headings, *rows, strict=True))
-    return [
-        "  ".join([name.ljust(first), *map(str.rjust, cells, widths, strict=False)])
-        for name, *cells in (headings, *rows)
-    ]
 
 
 def _share(part: int, whole: int) -> str:

@@ -160,6 +160,14 @@ def test_command_prints_counts_recall_and_advice(spacy_cli, save):
         assert expected in result.output
 
 
+def test_a_long_label_keeps_its_figures_under_their_headings(spacy_cli, save):
+    records, name = clean(), "is_a_known_or_suspected_adverse_effect_of"
+    records[0].relations = [Relation(0, 1, name)]
+    lines = spacy_cli("relext", "debug", save(records)).output.splitlines()
+    header, *rows = (next(x for x in lines if x.startswith(s)) for s in ("label", "causes", name))
+    assert [len(row) for row in rows] == [len(header)] * 2
+
+
 @pytest.mark.parametrize(
     ("records", "options", "message"),
     [
