@@ -19,8 +19,8 @@ def convert_command(
         str | None,
         Option(
             "--to",
-            help="jsonl, spacy, pubtator, bioc-xml, bioc-json, brat, prodigy or labelstudio. "
-            "Taken from the output's name if left out.",
+            help="jsonl, spacy, pubtator, bioc-xml, bioc-json, brat, prodigy, labelstudio "
+            "or a format that you added. Taken from the output's name if left out.",
         ),
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from ..formats.common.registry import entries
+
 Reading = dict[str, Any]
 
 
@@ -15,7 +17,10 @@ def _options(
     *,
     format: Annotated[
         str | None,
-        Option("--from", help="The input's format, if it is not recognised: see docs/formats.md."),
+        Option(
+            "--from",
+            help=f"The input's format, if it is not recognised: {', '.join(sorted(entries()))}.",
+        ),
     ] = None,
     text_field: Annotated[
         str | None, Option(help="The text's column or key. Join several with commas.")

@@ -10,7 +10,9 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 from srsly.msgpack import Unpacker, UnpackException
 
+from ..formats.common.builder import GENERIC_ENTITY
 from ..formats.common.json_values import checked
+from ..formats.common.registry import Format
 from ..formats.common.source import Source
 from ..formats.common.target import Target
 from ..formats.common.tokenized import blank_pipeline
@@ -67,7 +69,9 @@ def _parse(source: Source, doc: Doc, number: int) -> Record:
     spans = doc.ents or doc.spans.get(SPANS_KEY) or doc.spans.get("sc") or ()
     if spans and (not doc.ents or _TUTORIAL_KEY in doc.user_data):
         record.entities = [
-            Entity(s.label_ or "ENTITY", [Mention(s.start_char, s.end_char)], s.kb_id_ or None)
+            Entity(
+                s.label_ or GENERIC_ENTITY, [Mention(s.start_char, s.end_char)], s.kb_id_ or None
+            )
             for s in spans
         ]
     if _TUTORIAL_KEY in doc.user_data:
@@ -94,3 +98,12 @@ def _tutorial_relations(source: Source, doc: Doc, starts: dict[int, int]) -> Ite
                 yield Relation(starts[head], starts[tail], str(label), score)
             else:
                 source.lost("relations from a token that starts no entity", f"{label} {pair}")
+
+
+FORMAT = Format(
+    read=read,
+    write=write,
+    suffixes=(".spacy",),
+    recognises=lambda source: source.head.startswith(b"x\x9c"),
+    output_endings=(".spacy",),
+)

@@ -1,29 +1,24 @@
 """DocRED and Re-DocRED: tokens, entities as sets of mentions, and relations between entities."""
 
 from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
 from ..records import Record
 from ..records.errors import RecordError
 from ..records.json_form import Json
 from .common.builder import Builder
+from .common.json_files import json_format
 from .common.json_values import (
     checked,
     identifier,
     objects,
     optional,
     other_fields,
-    read_json,
     required,
 )
 from .common.offsets import is_alike
 from .common.source import Source
 from .common.tokenized import TokenizedText
-
-
-def read(source: Source) -> Iterator[Record]:
-    return read_json(source, parse)
 
 
 def parse(source: Source, data: Json) -> Record:
@@ -71,3 +66,8 @@ def _add_entity(builder: Builder, tokens: TokenizedText, vertex: list[Any]) -> N
                 builder.cursor.repaired(
                     "mentions whose name differs from their tokens, kept", f"{name!r}, {words!r}"
                 )
+
+
+FORMAT = json_format(
+    parse, lambda data: "sents" in data and ("vertexSet" in data or "text" not in data)
+)

@@ -8,7 +8,8 @@ from ..records.errors import RecordError
 from .common.builder import Builder
 from .common.inputs import i2b2_sibling
 from .common.offsets import Quote, locate
-from .common.source import Source, check_text, plain_name
+from .common.registry import Format, one_document
+from .common.source import Source, plain_name
 
 # The quoted text, then the line and token of the first and of the last word.
 _CONCEPT = r'c="(.*?)"\s+(\d{1,9}):(\d{1,9})\s+(\d{1,9}):(\d{1,9})'
@@ -17,10 +18,6 @@ _REL_LINE = re.compile(rf'{_CONCEPT}\s*\|\|\s*r="([^"]*)"\s*\|\|\s*{_CONCEPT}')
 
 # Where spaces are doubled, some files count the empty token between them.
 _TOKEN_RULES = (re.compile(r"\S+"), re.compile(r"(?<![^ ])[^ ]*"))
-
-
-def read(source: Source) -> Iterator[Record]:
-    yield from source.attempt(None, _parse)
 
 
 def _parse(source: Source) -> Record:
@@ -59,9 +56,8 @@ def _parse(source: Source) -> Record:
 
 
 def _matches(file: Source, pattern: re.Pattern[str], example: str) -> Iterator[tuple[str, ...]]:
-    for number, line in file.lines():
-        file.line = number
-        match = pattern.fullmatch(check_text(line).strip())
+    for _, line in file.lines():
+        match = pattern.fullmatch(line.strip())
         if not match:
             raise RecordError(f"expected a line like {example}, not {line!r:.80}")
         yield match.groups()
@@ -94,3 +90,6 @@ class _Report:
         start, end = self.lines[line - 1]
         tokens = [match.span() for match in rule.finditer(self.text[start:end])]
         return (start + tokens[index][0], start + tokens[index][1]) if index < len(tokens) else None
+
+
+FORMAT = Format(read=one_document(_parse), suffixes=(".con",))

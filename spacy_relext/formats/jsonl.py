@@ -5,13 +5,24 @@ from collections.abc import Iterable, Iterator
 from ..records import Record
 from ..records.json_form import Json, record_from_json, record_to_json
 from .common.fields import id_field, with_text_and_id
-from .common.json_values import identifier, other_fields, read_json, to_json
+from .common.json_files import SUFFIXES, is_json, read_json
+from .common.json_values import identifier, other_fields, to_json
+from .common.registry import Format, formats
 from .common.source import Source
 from .common.target import Target
 
 
 def read(source: Source) -> Iterator[Record]:
-    return read_json(source, parse)
+    return read_json(source, _parse_any)
+
+
+def _parse_any(source: Source, data: Json) -> Record | None:
+    """An object's keys tell its format, so that no tool's annotations are taken for `meta`."""
+    if (source.options.text_field or "").split(",")[0] not in data or "_task_hash" in data:
+        for format in formats().values():
+            if format.owns and format.parse and format.owns(data):
+                return format.parse(source, data)
+    return parse(source, data)
 
 
 def parse(source: Source, data: Json) -> Record:
@@ -35,3 +46,12 @@ def write(records: Iterable[Record], target: Target) -> None:
     with target.text() as file:
         for record in records:
             file.write(f"{to_json(record_to_json(record))}\n")
+
+
+FORMAT = Format(
+    read=read,
+    write=write,
+    suffixes=SUFFIXES,
+    recognises=is_json,
+    output_endings=(".jsonl", ".ndjson"),
+)

@@ -1,7 +1,7 @@
 """Label Studio's JSON: exported annotations are read, and pre-annotations are written."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from ..records import Record
@@ -9,14 +9,13 @@ from ..records.errors import RecordError
 from ..records.json_form import Json
 from .common.builder import Builder, as_score
 from .common.fields import id_field, join_passages, text_fields
+from .common.json_files import json_format, write_array
 from .common.json_values import (
     identifier,
     objects,
     optional,
     other_fields,
-    read_json,
     required,
-    write_array,
 )
 from .common.mention_level import spans_and_arrows
 from .common.offsets import Quote, fit_count, in_code_points, recount
@@ -30,10 +29,6 @@ _SPAN_KEYS = ("start", "end", "text")
 
 # The results that share a region's id: its labels, and any choices or text about it.
 Region = list[Json]
-
-
-def read(source: Source) -> Iterator[Record]:
-    return read_json(source, parse)
 
 
 def parse(source: Source, task: Json) -> Record:
@@ -214,15 +209,7 @@ def write(records: Iterable[Record], target: Target) -> None:
 
 
 def _task(record: Record, target: Target) -> Json:
-    target.cannot_hold(
-        record,
-        "evidence",
-        "gaps in mentions",
-        "passages",
-        "the mark of partial annotation",
-        "meta of entities",
-        "meta of relations",
-    )
+    target.cannot_hold(record, "evidence gaps passages partial entity_meta relation_meta")
     own = {"text": record.text} | ({"id": record.id} if record.id else {})
     target.lost('meta called "text" or "id"', count=len(own.keys() & record.meta.keys()))
     task: Json = {"data": own | other_fields(record.meta, *own)}
@@ -259,3 +246,14 @@ def _results(record: Record, target: Target) -> list[Json]:
         link["labels"].append(written_label(relation))
         target.lost("scores of an arrow's later labels", count=link.get("score") != relation.score)
     return regions + list(links.values())
+
+
+def _is_task(data: Json) -> bool:
+    return (
+        {"annotation_id", "annotator"} <= data.keys()
+        or ("result" in data and isinstance(data.get("task"), dict))
+        or ("text" not in data and isinstance(data.get("data"), dict))
+    )
+
+
+FORMAT = json_format(parse, _is_task, write=write, output_endings=("labelstudio.json",))

@@ -1,6 +1,6 @@
 """Prodigy's JSONL, as `db-out` exports it and the `relations` interface shows it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -8,13 +8,13 @@ from ..records import Entity, Mention, Offsets, Record
 from ..records.errors import RecordError
 from ..records.json_form import Json
 from .common.builder import Builder, as_score
+from .common.json_files import json_format
 from .common.json_values import (
     checked,
     identifier,
     objects,
     optional,
     other_fields,
-    read_json,
     required,
     to_json,
 )
@@ -28,10 +28,6 @@ _READ_KEYS = ("id", "text", "spans", "relations", "meta", "answer")
 # What Prodigy adds for its own use.
 _INTERFACE_KEYS = ("tokens", "config", "_input_hash", "_task_hash", "_view_id", "_is_binary")
 _SPAN_VIEWS = ("relations", "ner_manual", "spans_manual")
-
-
-def read(source: Source) -> Iterator[Record]:
-    return read_json(source, parse)
 
 
 def parse(source: Source, data: Json) -> Record | None:
@@ -136,15 +132,7 @@ def write(records: Iterable[Record], target: Target) -> None:
 
 
 def _task(record: Record, words: list[Offsets], target: Target) -> Json:
-    target.cannot_hold(
-        record,
-        "evidence",
-        "gaps in mentions",
-        "passages",
-        "the mark of partial annotation",
-        "meta of entities",
-        "meta of relations",
-    )
+    target.cannot_hold(record, "evidence gaps passages partial entity_meta relation_meta")
     mentions, arrows = spans_and_arrows(record, target)
     tokens = _tokens(record.text, words, [mention for _, mention in mentions])
     starts = {token["start"]: token["id"] for token in tokens}
@@ -210,3 +198,14 @@ def _tokens(text: str, words: list[Offsets], mentions: list[Mention]) -> list[Js
 
 def _present(**fields: Any) -> Json:
     return {key: value for key, value in fields.items() if value is not None}
+
+
+def _is_task(data: Json) -> bool:
+    """Tasks carry the user's own keys along, so Prodigy's mark outranks the native "entities"."""
+    if "_task_hash" in data or "entities" in data or "text" not in data:
+        return "_task_hash" in data
+    is_answered = data.get("answer") in ("accept", "reject", "ignore")
+    return is_answered or "spans" in data or {"tokens", "relations"} <= data.keys()
+
+
+FORMAT = json_format(parse, _is_task, write=write, output_endings=("prodigy.jsonl",))

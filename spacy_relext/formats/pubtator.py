@@ -16,13 +16,15 @@ from .common.concepts import (
 )
 from .common.inputs import relationships_file
 from .common.offsets import Quote, fit_count, in_code_points, locate
-from .common.source import Lines, Source, check_block, check_text
+from .common.registry import Format
+from .common.source import Lines, Source
 from .common.target import Target, written_label
 
 Texts = list[tuple[str, str]]
 Rows = list[tuple[int | None, list[str]]]
 
 _TEXT_LINE = re.compile(r"([^|\t]+)\|([A-Za-z_]+)\|")
+_OPENING = re.compile(r"(#.*\n+)*[^|\t\n]+\|[tT]\|")
 _KINDS = {"t": "title", "a": "abstract"}
 _NOVELTY = ("Novel", "No")
 _BREAKS = str.maketrans("\t\n\r", "   ")
@@ -63,9 +65,8 @@ def _separate_relations(source: Source) -> dict[str, Rows]:
     rows: dict[str, Rows] = {}
     if path := source.options.relations_file or relationships_file(source.path):
         with source.companion(path) as file:
-            for number, line in file.lines():
-                file.line = number
-                columns = [column.strip() for column in check_text(line).split("\t")]
+            for _, line in file.lines():
+                columns = [column.strip() for column in line.split("\t")]
                 if line[0] == "#" or not any(columns):
                     continue
                 if len(columns) < 4:
@@ -100,15 +101,15 @@ def _parse(source: Source, lines: Lines, separate: dict[str, Rows]) -> Record:
 
 
 def _sort_lines(source: Source, lines: Lines) -> tuple[Texts, Rows, Rows]:
-    first = _TEXT_LINE.match(check_text(lines[0][1]))
+    first = _TEXT_LINE.match(lines[0][1])
     if not first or first[2].lower() != "t":
         raise RecordError(f"a PubTator record starts with ID|t|title, not {lines[0][1]!r:.60}")
     id = source.document = first[1].strip()
     texts: Texts = []
     mentions: Rows = []
     relations: Rows = []
-    for source.line, line in check_block(lines):
-        row = check_text(line).split("\t")
+    for source.line, line in lines:
+        row = line.split("\t")
         if "|" in row[0] and (match := _TEXT_LINE.match(line)):
             owner = match[1]
             texts.append((_KINDS.get(match[2].lower(), match[2]), line[match.end() :]))
@@ -227,19 +228,19 @@ def _row(*columns: object) -> str:
 
 
 def _report_losses(record: Record, target: Target) -> None:
-    target.cannot_hold(
-        record,
-        "evidence",
-        "symmetry",
-        "gaps in mentions",
-        "the mark of partial annotation",
-        "the difference between no relations and no annotation",
-        "meta of documents",
-        "meta of entities",
-    )
+    target.cannot_hold(record, "evidence symmetry gaps partial unannotated meta entity_meta")
     entities = record.entities or ()
     report_merged_entities(record, target)
     extra = sum(bool(r.meta.keys() - {"novel", "columns"}) for r in record.relations or ())
     target.lost("meta of relations, which the format cannot hold", count=extra)
     target.lost("passages after the abstract, joined to it", count=len(record.passages[2:]))
     target.lost("labels of entities without mentions", count=sum(not e.mentions for e in entities))
+
+
+FORMAT = Format(
+    read=read,
+    write=write,
+    suffixes=(".pubtator", ".txt"),
+    recognises=lambda source: _OPENING.match(source.opening),
+    output_endings=(".pubtator", ".pubtator.txt"),
+)

@@ -7,7 +7,8 @@ from ..records import Record
 from ..records.errors import RecordError
 from ..records.json_form import Json
 from .common.builder import Builder
-from .common.json_values import checked, identifier, optional, other_fields, read_json, required
+from .common.json_files import json_format
+from .common.json_values import checked, identifier, optional, other_fields, required
 from .common.source import Source
 from .common.tokenized import TokenizedText
 
@@ -18,10 +19,6 @@ _UNREAD = (
     "predicted_clusters",
     "predicted_events",
 )
-
-
-def read(source: Source) -> Iterator[Record]:
-    return read_json(source, parse)
 
 
 def parse(source: Source, data: Json) -> Record:
@@ -73,3 +70,8 @@ def _cluster(tokens: TokenizedText, cluster: Any) -> list[list[int]]:
     spans = (_indices(item, 2, "a cluster") for item in checked(cluster, list, "a cluster"))
     mentions = (tokens.mention(first, last + 1) for first, last in spans)
     return [[mention.start, mention.end] for mention in mentions if mention]
+
+
+FORMAT = json_format(
+    parse, lambda data: "sentences" in data and ("doc_key" in data or "text" not in data)
+)

@@ -6,27 +6,29 @@ from collections.abc import Iterator
 from ..records import Entity, Mention, Record, Relation
 from ..records.errors import RecordError
 from .common.builder import GENERIC_ENTITY
-from .common.source import Lines, Source, check_block, check_text
+from .common.registry import Format
+from .common.source import Lines, Source
 
 _SENTENCE = re.compile(r"\s*(\d+)\s+(.*\S)\s*")
+_OPENING = re.compile(r"\d+\s+[^\t\n]*<e1>[^\t\n]*\t*(\n|\Z)")
 _TAG = re.compile(r"<(/?e[12])>")
 _LABEL = re.compile(r"([^\s()]+)\s*(?:\(\s*(e1\s*,\s*e2|e2\s*,\s*e1)\s*\))?", re.IGNORECASE)
 
 
 def read(source: Source) -> Iterator[Record]:
-    for lines in source.blocks(lambda line: bool(_SENTENCE.fullmatch(line))):
+    for lines in source.blocks(_SENTENCE.fullmatch):
         yield from source.attempt(lines[0][0], _parse, lines)
 
 
 def _parse(source: Source, lines: Lines) -> Record:
-    (_, first), *rest = check_block(lines)
-    match = _SENTENCE.fullmatch(check_text(first))
+    (_, first), *rest = lines
+    match = _SENTENCE.fullmatch(first)
     if not match:
         raise RecordError(f"a record starts with a number and a sentence, not {first!r:.60}")
     source.document = match[1]
     record = _sentence(match[2], match[1])
     for number, raw in rest if source.options.annotations else ():
-        source.line, line = number, check_text(raw).strip()
+        source.line, line = number, raw.strip()
         if line.lower().startswith("comment:"):
             if comment := line.partition(":")[2].strip():
                 record.meta["comment"] = comment
@@ -56,3 +58,8 @@ def _sentence(tagged: str, id: str) -> Record:
         start = offsets[name] + len(inside) - len(inside.lstrip())
         entities.append(Entity(GENERIC_ENTITY, [Mention(start, start + len(inside.strip()))]))
     return Record(text, id, entities)
+
+
+FORMAT = Format(
+    read=read, suffixes=(".txt",), recognises=lambda source: _OPENING.match(source.opening)
+)

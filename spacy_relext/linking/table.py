@@ -1,14 +1,14 @@
 """The table of names that a user brings."""
 
-import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ..records.errors import RelextError
+from ..formats.common.source import Source
+from ..formats.common.tables import Table
+from ..records.errors import RecordError, RelextError
 
 
 class Name(NamedTuple):
@@ -33,9 +33,6 @@ _HEADINGS = {
     "label": r"(entity_)?label",
     "category": r"category",
 }
-_SEPARATORS = "\t,;|"
-# How many lines of titles may stand above the heading.
-_HEADING_REACH = 10
 _COLUMNS = "an id, a name, and optionally an entity type and a category"
 
 
@@ -63,25 +60,37 @@ def _name(row: Sequence[str], place: str) -> Name:
 
 def _columns(path: Path) -> Iterator[tuple[int, list[str]]]:
     """Yield each name with its line number, and its cells in the order of `Name`'s fields."""
-    lines = _lines(path)
-    for index, (_, line) in enumerate(lines[:_HEADING_REACH]):
-        for separator in _SEPARATORS:
-            places = _heading_places(line.split(separator))
-            if places["id"] and (places["name"] or places["synonyms"]):
-                rows = _rows(path, lines[index:], separator)
-                yield from _under_heading(islice(rows, 1, None), places)
-                return
-    first = lines[0][1] if lines else ""
-    separator = (
-        "\t" if "\t" in first else next((char for char in first if char in _SEPARATORS), ",")
-    )
-    places = _heading_places(first.split(separator))
-    if places["id"] or places["name"]:
-        raise RelextError(f"{path}: a heading needs an id and a name column, not {first!r:.100}.")
-    for number, row in _rows(path, lines, separator):
-        while len(row) > 2 and not row[-1].strip():
-            row.pop()
-        yield number, row
+    source = Source(path)
+    with source.reporting(), source.open():
+        table = Table(source, _is_heading)
+        rows = _rows(table)
+        if table.header:
+            yield from _under_heading(rows, _heading_places(table.header))
+            return
+        for index, (number, row) in enumerate(rows):
+            if not index and any(_heading_places(row)[field] for field in ("id", "name")):
+                raise RecordError(f"a heading needs an id and a name column, not {row!r:.100}.")
+            while len(row) > 2 and not row[-1].strip():
+                row.pop()
+            yield number, row
+
+
+def _rows(table: Table) -> Iterator[tuple[int, list[str]]]:
+    width = len(table.header)
+    for number, row in table:
+        if not row[0].startswith("# "):
+            width = width or len(row)
+            if any(map(str.strip, row[width:])):
+                raise RecordError(
+                    f"{len(row)} columns, where the first line has {width}. Put quotes around a "
+                    "name that holds the separator, or give the table a heading."
+                )
+            yield number, row
+
+
+def _is_heading(cells: list[str]) -> bool:
+    places = _heading_places(cells)
+    return bool(places["id"] and (places["name"] or places["synonyms"]))
 
 
 def _heading_places(cells: list[str]) -> dict[str, list[int]]:
@@ -105,40 +114,3 @@ def _under_heading(
         synonyms = [text for place in places["synonyms"] for text in cells[place].split("|")]
         for text in [text for text in (name, *synonyms) if text.strip()] or [""]:
             yield number, [kb_id, text, *kind]
-
-
-def _lines(path: Path) -> list[tuple[int, str]]:
-    """Give the numbered lines that are not blank or comments."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise RelextError(f"Cannot read the table of names {path}: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        number = error.object.count(b"\n", 0, error.start) + 1
-        raise RelextError(f"{path}, line {number}: not UTF-8. Save the table as UTF-8.") from None
-    lines = enumerate(text.split("\n"), 1)
-    return [(n, line) for n, line in lines if line.strip(f'{_SEPARATORS} "') and line[:2] != "# "]
-
-
-def _rows(
-    path: Path, lines: list[tuple[int, str]], separator: str
-) -> Iterator[tuple[int, list[str]]]:
-    width = 0
-    for number, line in lines:
-        row = line.split(separator)
-        if '"' in line:
-            try:
-                row = next(
-                    csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True)
-                )
-            except csv.Error as error:
-                # Tab-separated files often hold bare quotes, but not one that is left open.
-                if separator != "\t" or line.count('"') % 2:
-                    raise RelextError(f"{path}, line {number}: bad quoting ({error}).") from None
-        width = width or len(row)
-        if any(map(str.strip, row[width:])):
-            raise RelextError(
-                f"{path}, line {number}: {len(row)} columns, where the first line has {width}. "
-                "Put quotes around a name that holds the separator, or give the table a heading."
-            )
-        yield number, row

@@ -98,6 +98,7 @@ FILES = {
 }
 SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "blank lines": lambda text: "\n" + text.replace("\n", "\n\n") + "  \n",
@@ -120,14 +121,13 @@ def test_a_file_saved_another_way_gives_the_same_records(read, name, way):
     assert read(name, SAVED[way](FILES[name])) == clean
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 @pytest.mark.parametrize("name", [name for name in FILES if not name.startswith("doc.")])
-def test_another_encoding_is_named_and_can_be_chosen(read, name, encoding):
-    content = FILES[name].encode(encoding)
-    if not (name.endswith(".xml") and encoding == "utf-16"):
-        with pytest.raises(RecordError, match=r"(?i)encoding"):
-            read(name, content)
-    assert read(name, content, encoding=encoding) == read(name, FILES[name])
+def test_another_encoding_is_named_with_its_line_and_can_be_chosen(read, name):
+    content = FILES[name].encode("cp1252")
+    line = FILES[name].partition("é")[0].count("\n") + 1
+    with pytest.raises(RecordError, match=rf"line {line}: .*(?i:encoding)"):
+        read(name, content)
+    assert read(name, content, encoding="cp1252") == read(name, FILES[name])
 
 
 @pytest.mark.parametrize("name", [name for name in FILES if not name.startswith("doc.")])
@@ -165,18 +165,16 @@ def test_a_large_array_is_read_in_pieces_with_its_line_numbers(save):
     ("line", "cause"),
     [
         (b'{"text": "cut', "not valid JSON"),
-        (b'{"text": "caf\xe9"}', "save the file as UTF-8"),
         (b'{"text": "\\ud83d"}', "surrogate"),
-        (b'{"text": "' + b"x" * 9_000 + b'"}', "over the limit of 5,000 characters"),
         (b'{"text": 7}', 'needs a string "text"'),
         (b"7", "must be an object"),
-        (b'{"text": "a", "deep": ' + b"[" * 2_000 + b"]" * 2_000 + b"}", "nested too deeply"),
+        (b'{"text": "a", "deep": ' + b"[" * 100 + b"]" * 100 + b"}", "nested too deeply"),
+        (b'{"text": "a", "deep": ' + b"[" * 10**6 + b"]" * 10**6 + b"}", "nested too deeply"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 @pytest.mark.parametrize("number", [1, 2])
-def test_reading_goes_on_after_a_broken_line(read, report, monkeypatch, line, cause, number):
-    monkeypatch.setattr(source, "MAX_RECORD_CHARS", 5_000)
+def test_reading_goes_on_after_a_broken_line(read, report, line, cause, number):
     lines = [b'{"text": "a"}', b'{"text": "b"}']
     lines.insert(number - 1, line)
     with pytest.raises(RecordError, match=rf"a\.jsonl, line {number}: .*{cause}"):
@@ -189,14 +187,27 @@ def test_reading_goes_on_after_a_broken_line(read, report, monkeypatch, line, ca
 
 
 @pytest.mark.parametrize(
-    "bad", [b"2|a|caf\xe9\n", b"2\tR\tD1\tD2\n" * 1_000], ids=["bytes", "size"]
+    ("file", "content"),
+    [
+        ("a.txt", "1|t|a\n2|t|b\n" + "2\tR\tD1\tD2\n" * 1_000),
+        ("a.jsonl", '{"text": "a"}\n{"text": "' + "x" * 9_000 + '"}'),
+        ("a.json", '[{"text": "a"},\n{"text": "' + "x" * 9_000 + '"}]'),
+    ],
+    ids=range(3),
 )
-def test_reading_goes_on_after_a_broken_block(read, monkeypatch, bad):
+def test_a_record_over_the_limit_is_refused(read, monkeypatch, file, content):
     monkeypatch.setattr(source, "MAX_RECORD_CHARS", 5_000)
-    broken = []
-    records = read("a.txt", b"1|t|a\n2|t|b\n" + bad + b"3|t|c\n", on_error=broken.append)
-    assert [record.id for record in records] == ["1", "3"]
-    assert [fault.place.document for fault in broken] == ["2"]
+    with pytest.raises(RecordError, match=r"line 2: .*over the limit of 5,000 characters"):
+        read(file, content)
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_an_array_has_the_values_that_python_reads(read, indent):
+    meta = {"none": float("nan"), "words": '": NaN', "huge": 2**70, "share": 0.1, "list": [[], {}]}
+    content = json.dumps([{"text": "💊 " * 30, "meta": meta}] * 2_000, indent=indent)
+    records = read("a.json", content)
+    assert [record.meta for record in records] == [meta | {"none": None}] * 2_000
+    assert records[-1].text == "💊 " * 30
 
 
 @pytest.mark.parametrize(
@@ -205,10 +216,12 @@ def test_reading_goes_on_after_a_broken_block(read, monkeypatch, bad):
         ("a.jsonl.gz", gzip.compress(b'{"text": "a"}\n' * 9)[:-12], "cut short"),
         ("a.json", '[{"text": "a"},\n{"text": "b"}', "line 2: .* the file ends"),
         ("a.xml", "<collection>\n<document>", "line 2: not valid XML"),
-        ("a.csv", b"PK\x03\x04rest", "Office file"),
+        ("a.xlsx", b"PK\x03\x04rest", "save it as CSV"),
+        ("a.json", '[{"text": "a"},\n{"deep": ' + "[" * 10**6, "line 2: .*nested too deeply"),
+        ("a.jsonl", b'{"text": "a"}\n' * 9_000 + b'{"text": "\xe9"}', "line 9001: not UTF-8"),
         ("a.dat", "Some words", "--from"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_broken_file_does_not_stop_the_next(save, file, content, cause):
     paths = [save(file, content), save("z.txt", "Next")]
@@ -232,7 +245,7 @@ def test_mistakes_in_the_call_fail_at_once(tmp_path):
         read_records(tmp_path / "missing")
     with pytest.raises(RelextError, match="no readable files"):
         read_records(tmp_path)
-    with pytest.raises(RelextError, match="one of jsonl, spacy"):
+    with pytest.raises(RelextError, match="one of bioc, bioc-json"):
         read_records(tmp_path, format="conll")
 
 

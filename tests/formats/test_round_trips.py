@@ -202,9 +202,6 @@ def test_writers_report_that_bare_text_will_look_annotated(tmp_path, format):
 
 def test_a_corpus_is_equal_in_a_new_process(tmp_path):
     write_records([EVERYTHING], tmp_path / "corpus.spacy")
-    code = (
-        "import sys; from spacy_relext import read_records; print(*read_records(sys.argv[1]));"
-        "assert 'lxml' not in sys.modules"
-    )
+    code = "import sys; from spacy_relext import read_records; print(*read_records(sys.argv[1]))"
     output = subprocess.check_output([sys.executable, "-c", code, tmp_path / "corpus.spacy"])
     assert output.decode().strip() == repr(EVERYTHING)

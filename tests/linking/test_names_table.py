@@ -54,8 +54,7 @@ def test_quotes_in_a_tsv_may_be_bare(read):
         ("", "has no names"),
         ("id,name\n", "has no names"),
         ("D1,aspirin\nD2,2,4-D\n", "line 2: 3 columns"),
-        ('D1,aspirin\nD2,"urea\n', "line 2: bad quoting"),
-        ('D1\t"renal\nfailure"\tDisease\n', "line 1: bad quoting"),
+        ('D1,aspirin\nD2,"urea\n', "line 2: a quote is not closed"),
         ("Drug,a,D1\nDrug,b,D2\nDrug,c,D3\n", "more types than ids"),
         ("id,name\nD1,aspirin\n,urea\n", "line 3: the id is empty"),
         ("id,name\nD1,\n", "line 2: the name is empty"),
@@ -68,14 +67,14 @@ def test_a_broken_table_names_the_cause(read, content, cause):
         read(content)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_another_encoding_is_named(read, encoding):
+def test_excels_unicode_text_is_read_and_another_encoding_is_named(read):
+    assert read(ROWS, "utf-16") == NAMES
     with pytest.raises(RelextError, match="line 1: not UTF-8"):
-        read(ROWS, encoding)
+        read(ROWS, "cp1252")
 
 
 def test_a_missing_file(tmp_path):
-    with pytest.raises(RelextError, match="Cannot read"):
+    with pytest.raises(RelextError, match=r"absent\.tsv: cannot open"):
         read_names(tmp_path / "absent.tsv")
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 import spacy
 
+from spacy_relext.formats import READABLE
+
 ROOT = Path(__file__).parents[2]
 REGISTERED_NAME = re.compile(r"spacy-relext\.\w+\.v\d+")
 
@@ -34,6 +36,8 @@ def test_every_entry_point_resolves(group, name):
     function = entry_point.load()
     if group == "spacy_factories":
         assert spacy.blank("en").add_pipe(name).name == name
+    elif group == "spacy_relext_formats":
+        assert name in READABLE
     elif group != "spacy_cli":
         assert REGISTERED_NAME.fullmatch(name)
         assert spacy.registry.get(group.partition("_")[2], name) is function

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from ...records import Record
 from ...records.json_form import Json
-from ..common.json_values import read_json, required, to_json, write_array
+from ..common.json_files import SUFFIXES, json_format, read_json, write_array
+from ..common.json_values import required, to_json
 from ..common.source import Source
 from ..common.target import Target
 from .document import parse_document
@@ -25,3 +26,12 @@ def write(records: Iterable[Record], target: Target) -> None:
         file.write(f'{to_json(COLLECTION).removesuffix("}")}, "infons": {{}}, "documents": ')
         write_array(file, (document(record, target) for record in records))
         file.write("}\n")
+
+
+FORMAT = json_format(
+    parse,
+    lambda data: "passages" in data and "text" not in data,
+    write=write,
+    suffixes=(*SUFFIXES, ".biocjson"),
+    output_endings=("bioc.json",),
+)

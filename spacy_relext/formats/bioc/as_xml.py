@@ -8,9 +8,10 @@ from lxml import etree
 from ...records import Record
 from ...records.errors import RecordError
 from ...records.json_form import Json
+from ..common.registry import Format
 from ..common.source import Source
 from ..common.target import Target
-from ..common.xml_elements import Element, Parser, read_xml
+from ..common.xml_elements import Element, read_xml, root_of
 from .document import parse_document
 from .writer import COLLECTION, document
 
@@ -27,7 +28,7 @@ _CHILDREN = {
 
 
 def read(source: Source) -> Iterator[Record]:
-    return read_xml(source, PARSERS, "BioC")
+    return read_xml(source, {"document": _parse}, "BioC or PubMed")
 
 
 def _parse(source: Source, element: Element) -> Record:
@@ -86,4 +87,10 @@ def _as_element(tag: str, data: Json, target: Target) -> Element:
     return element
 
 
-PARSERS: dict[str, Parser] = {"document": _parse}
+FORMAT = Format(
+    read=read,
+    write=write,
+    suffixes=(".xml", ".bioc", ".biocxml"),
+    recognises=lambda source: root_of(source) == "collection" or source.opening[:5] == "<?xml",
+    output_endings=(".xml",),
+)

@@ -18,12 +18,7 @@ _RELATION_KEYS = (*RELATION_LABEL_KEYS[:-1], *ARGUMENT_KEYS[0], "score", "symmet
 
 
 def document(record: Record, target: Target) -> Json:
-    target.cannot_hold(
-        record,
-        "evidence",
-        "the mark of partial annotation",
-        "the difference between no relations and no annotation",
-    )
+    target.cannot_hold(record, "evidence partial unannotated")
     report_merged_entities(record, target)
     entities, ids = record.entities or [], written_ids(record)
     stretches = _stretches(record, target)

@@ -16,7 +16,7 @@ def symmetric_labels(source: Source) -> set[str]:
     for folder in source.path.absolute().parents:
         if (path := folder / "annotation.conf").is_file():
             with source.companion(path) as file:
-                return set(_SYMMETRIC.findall(file.text().read()))
+                return set(_SYMMETRIC.findall(file.read()))
     return set()
 
 

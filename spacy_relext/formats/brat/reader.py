@@ -11,9 +11,8 @@ from ...records.json_form import Json
 from ..common.builder import Builder
 from ..common.inputs import sibling
 from ..common.offsets import Quote, fit_count, in_code_points
-from ..common.source import Source, check_text, plain_name, suffix
+from ..common.source import Source, plain_name, suffix
 from .conf import NO_RESOURCE, symmetric_labels
-from .writer import write as write
 
 MAX_EQUIVALENTS = 1_000
 
@@ -29,11 +28,7 @@ class _Line(NamedTuple):
     tail: str
 
 
-def read(source: Source) -> Iterator[Record]:
-    yield from source.attempt(None, _parse)
-
-
-def _parse(source: Source) -> Record:
+def read_document(source: Source) -> Record:
     source.document = plain_name(source.path).stem
     if suffix(source.path) == ".txt":
         raise RecordError(f"there is no {source.document}.ann beside it")
@@ -62,8 +57,7 @@ def _parse(source: Source) -> Record:
 def _lines(file: Source) -> Iterator[_Line]:
     previous = ""
     for number, raw in file.lines():
-        file.line = number
-        match = _LINE.fullmatch(check_text(raw))
+        match = _LINE.fullmatch(raw)
         if match and ("\t" in raw or re.fullmatch(r"\*|.\d+", match[1])):
             previous = match[1]
             yield _Line(number, match[1], match[2].strip(), match[3])

@@ -36,15 +36,7 @@ def _free_path(target: Target) -> Path:
 
 
 def _annotation_lines(record: Record, target: Target, conf: Configuration) -> Iterator[str]:
-    target.cannot_hold(
-        record,
-        "scores",
-        "evidence",
-        "passages",
-        "the mark of partial annotation",
-        "the difference between no relations and no annotation",
-        "meta of documents",
-    )
+    target.cannot_hold(record, "scores evidence passages partial unannotated meta")
     spans, arrows = spans_and_arrows(record, target)
     numbers = count(1)
     for number, (entity, mention) in enumerate(spans, 1):

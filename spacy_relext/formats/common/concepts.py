@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from ...records import Mention, Record
-from ...records.ids import NO_ID
+from ...records.ids import NO_ID, plain_id
 from ...records.json_form import Json
 from .builder import GENERIC_ENTITY, Builder
 from .report import Cursor
@@ -16,12 +16,12 @@ COMPOSITE_NOTE = "parts of composite mentions, folded into the whole mention"
 
 _PLAIN_ID = re.compile(r"-1?|(\w+:)?[A-Za-z_]*\d+(\(Tax:\d+\))?|CVCL[_:]\w+")
 _VARIANT_ID = re.compile(r"\w?\|[A-Za-z]+\|.*")
-_PREFIX = re.compile(r"(?i)^(mesh|ncbigene|ncbitaxon|gene|tax):")
+_NCBI_PREFIX = re.compile(r"(?i)^(ncbigene|ncbitaxon|gene|tax):")
 _SPECIES = ("Species", "OrganismTaxon")
 
 
 @lru_cache(maxsize=16_384)
-def split_ids(written: str) -> tuple[str, ...]:
+def composite_ids(written: str) -> tuple[str, ...]:
     """Give the ids of a composite mention. `|`, `,` and `;` also occur inside single ids."""
     written = written.strip()
     parts = [part.strip() for part in re.split(r"[|,;]", written)]
@@ -42,7 +42,7 @@ class ConceptBuilder(Builder):
 
     def ids(self, written: str) -> tuple[str, ...]:
         """Split a mention's id, unless a relation names it whole."""
-        ids = split_ids(written)
+        ids = composite_ids(written)
         return (written.strip(),) if len(ids) > 1 and written.strip() in self.related_ids else ids
 
     def add_concepts(
@@ -67,9 +67,9 @@ class ConceptBuilder(Builder):
         if id in self.by_id:
             return self.by_id[id]
         # A variant's id is a list of facts, and relations give only some of them.
-        facts = set(_PREFIX.sub("", id).split(";"))
+        facts = _facts(id)
         for known, by_label in self.by_id.items():
-            if facts <= set(_PREFIX.sub("", known).split(";")):
+            if facts <= _facts(known):
                 return by_label
         return {}
 
@@ -88,6 +88,10 @@ class ConceptBuilder(Builder):
         if len(choices) > 1:
             self.cursor.repaired("ids in relations that have several labels, given the first", id)
         return by_label[choices[0]]
+
+
+def _facts(id: str) -> set[str]:
+    return set(_NCBI_PREFIX.sub("", plain_id(id)).split(";"))
 
 
 def written_ids(record: Record) -> list[str | None]:
@@ -121,7 +125,7 @@ def mentions_with_ids(
     rows = []
     for (mention, label), indices in sorted(owners.items()):
         names = tuple(ids[index] or "-" for index in indices)
-        if split_ids("|".join(names)) == names:
+        if composite_ids("|".join(names)) == names:
             rows.append((mention, label, "|".join(names), indices))
         else:
             rows += [(mention, label, ids[index] or "-", [index]) for index in indices]

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ...records.errors import RelextError
-from .registry import FORMATS, READABLE, format_name
+from .registry import able_to, format_name, formats
 from .report import Cursor, Report
 from .source import STANDARD_STREAM, plain_name, suffix
 
@@ -35,7 +35,7 @@ def input_files(
     Folders are searched to any depth. A file that only accompanies another, such as brat's
     `.txt`, gives way to that other file.
     """
-    format = format and format_name(format, READABLE)
+    format = format and format_name(format, able_to("read"))
     units: dict[Path, Path] = {}
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         if path.is_dir():
@@ -97,8 +97,8 @@ def _unit(path: Path, format: str | None, exists: Exists = _is_file) -> Path:
 
 
 def _folder_units(folder: Path, format: str | None, report: Report) -> Iterator[Path]:
-    formats = [FORMATS[format]] if format else FORMATS.values()
-    suffixes = {ending for known in formats for ending in known.suffixes}
+    wanted = [formats()[format]] if format else formats().values()
+    suffixes = {ending for known in wanted for ending in known.suffixes}
 
     # Listing a folder once is far quicker than asking after each file's possible companions.
     @lru_cache(maxsize=64)

@@ -1,36 +1,32 @@
 """Stream records from files and folders."""
 
 import codecs
-import zlib
-from collections.abc import Iterator
-from gzip import BadGzipFile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from ...records import Record
 from ...records.errors import RecordError, RelextError
-from .detect import read_source
 from .inputs import Paths, input_files
-from .registry import READABLE, format_name
+from .registry import Format, able_to, format_name, formats
 from .report import Place, Report
-from .source import NOT_TEXT, OnError, ReadOptions, ReportedError, Source
+from .source import OnError, ReadOptions, Source, suffix
+
+_ADVICE = {
+    (".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z"): "an archive: unpack it, or use gzip",
+    (".xlsx", ".xls", ".ods", ".parquet"): "a binary table: save it as CSV",
+    (".pdf", ".docx", ".doc"): "a formatted document: save it as plain text",
+}
 
 
-def read_records(
-    paths: Paths,
-    *,
-    format: str | None = None,
-    report: Report | None = None,
-    on_error: OnError | None = None,
-    **options: Any,
-) -> Iterator[Record]:
+def read_records(paths: Paths, **options: Any) -> Iterator[Record]:
     """Stream the records of files, folders, `.gz` files, or "-" for standard input.
 
-    The format of each file is recognised from its name and content unless `format` names it.
+    The format of each file is told from its name and first record unless `format` names it.
     `report` collects counts, repairs and losses; without one, losses give a warning at the end.
     A broken record raises `RecordError`, or goes to `on_error` while reading carries on.
 
-    The options are:
+    The other options are:
 
     - `text_field`, `id_field`: the column or key of the text and the id in CSV, JSONL and
       Label Studio. Several text fields, separated by commas, are joined;
@@ -40,8 +36,7 @@ def read_records(
     - `annotations`: if false, only the text, id, passages and meta are read, so that broken
       annotations do not matter.
     """
-    placed = read_with_places(paths, format=format, report=report, on_error=on_error, **options)
-    return (record for _, record in placed)
+    return (record for _, record in read_with_places(paths, **options))
 
 
 def read_with_places(
@@ -53,7 +48,7 @@ def read_with_places(
     **options: Any,
 ) -> Iterator[tuple[Place, Record]]:
     """As `read_records`, with the place where each record starts."""
-    format = format and format_name(format, READABLE)
+    format = format and format_name(format, able_to("read"))
     settings = _settings(**options)
     notes = report or Report()
     files = input_files(paths, format, report=notes)
@@ -63,11 +58,12 @@ def read_with_places(
     def stream() -> Iterator[tuple[Place, Record]]:
         for path in files:
             source = Source(path, settings, notes, on_error)
-            for record in _read_file(source, format):
-                if not settings.annotations:
-                    record.entities, record.relations, record.partial = None, None, ()
-                notes.count(record)
-                yield Place(source.name, source.line, record.id), record
+            with source.reporting(), source.open():
+                for record in _read(source, format):
+                    if not settings.annotations:
+                        record.entities, record.relations, record.partial = None, None, ()
+                    notes.count(record)
+                    yield Place(source.name, source.line, record.id), record
         if report is None:
             notes.warn_of_losses()
 
@@ -87,18 +83,27 @@ def _settings(
     return ReadOptions(encoding=encoding, relations_file=relations, **fields)
 
 
-def _read_file(source: Source, format: str | None) -> Iterator[Record]:
-    """A fault that no single record explains ends the file."""
-    try:
-        with source.open():
-            yield from read_source(source, format)
-    except ReportedError:
-        raise
-    except RecordError as error:
-        source.broken(str(error))
-    except UnicodeError as error:
-        source.broken(f"{error}: {NOT_TEXT}")
-    except (EOFError, BadGzipFile, zlib.error) as error:
-        source.broken(f"the gzip file is damaged or cut short ({error})")
-    except (PermissionError, FileNotFoundError) as error:
-        source.broken(f"cannot open {error.filename}: {error.strerror}")
+def _read(source: Source, name: str | None) -> Iterable[Record]:
+    for suffixes, advice in _ADVICE.items():
+        if suffix(source.path) in suffixes and not name and not _named(source):
+            raise RecordError(f"this is {advice}")
+    read = (formats()[name] if name else _recognised(source)).read
+    return read(source) if read else ()
+
+
+def _named(source: Source) -> list[Format]:
+    """The formats whose files have this suffix."""
+    ending = suffix(source.path)
+    ending = ".txt" if ending in ("", ".md") else ending
+    return [format for format in formats().values() if format.read and ending in format.suffixes]
+
+
+def _recognised(source: Source) -> Format:
+    """The first format that knows the file's opening, or else the most general of its suffix."""
+    for format in formats().values():
+        if format.read and format.recognises and format.recognises(source):
+            return format
+    if named := _named(source):
+        return named[-1]
+    choices = ", ".join(sorted(able_to("read")))
+    raise RecordError(f"cannot tell the format. Pass --from with one of {choices}")

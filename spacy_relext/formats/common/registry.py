@@ -1,59 +1,97 @@
-"""The table of formats. Their modules are imported on first use."""
+"""The formats: this package's, and those that other code adds. Each is imported on first use."""
 
-import importlib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from types import ModuleType
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Literal
 
+from ...records import Record
 from ...records.errors import RelextError
+from ...records.json_form import Json
+from .source import Source
+from .target import Target
+
+GROUP = "spacy_relext_formats"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Format:
-    """A format's module, and the files that it takes from a folder."""
+    """How to read a kind of file, write it, or both, and how to tell it from others."""
 
-    module: str
-    suffixes: tuple[str, ...]
-    writable: bool = False
+    read: Callable[[Source], Iterable[Record]] | None = None
+    write: Callable[[Iterable[Record], Target], None] | None = None
+    #: The files to take from a folder. A suffix that no other format has also tells the format.
+    suffixes: tuple[str, ...] = ()
+    #: Whether a file is of this format, judged by `source.path` and `source.opening`.
+    recognises: Callable[[Source], object] | None = None
+    #: The ends of the output names that choose this format.
+    output_endings: tuple[str, ...] = ()
+    #: For a format of JSON objects: whether an object is its own, and the record of one.
+    owns: Callable[[Json], object] | None = None
+    parse: Callable[[Source, Json], Record | None] | None = None
 
 
-_JSON = (".json", ".jsonl", ".ndjson")
+def one_document(parse: Callable[[Source], Record]) -> Callable[[Source], list[Record]]:
+    """The `read` of a format with one document to a file."""
+    return lambda source: source.attempt(None, parse)
 
-FORMATS = {
-    "jsonl": Format("formats.jsonl", _JSON, writable=True),
-    "spacy": Format("doc.docbin", (".spacy",), writable=True),
-    "pubtator": Format("formats.pubtator", (".pubtator", ".txt"), writable=True),
-    "bioc": Format(
-        "formats.bioc.document", (".xml", ".bioc", ".biocxml", *_JSON, ".biocjson"), writable=True
-    ),
-    "bioc-xml": Format("formats.bioc.as_xml", (".xml", ".bioc", ".biocxml"), writable=True),
-    "bioc-json": Format("formats.bioc.as_json", (*_JSON, ".biocjson"), writable=True),
-    "brat": Format("formats.brat.reader", (".ann", ".a1"), writable=True),
-    "prodigy": Format("formats.prodigy", _JSON, writable=True),
-    "labelstudio": Format("formats.labelstudio", _JSON, writable=True),
-    "semeval": Format("formats.semeval", (".txt",)),
-    "i2b2": Format("formats.i2b2", (".con",)),
-    "docred": Format("formats.docred", _JSON),
-    "scierc": Format("formats.scierc", _JSON),
-    "pubmed": Format("formats.pubmed", (".xml",)),
-    "medline": Format("formats.medline", (".nbib", ".medline", ".txt")),
-    "csv": Format("formats.table", (".csv", ".tsv")),
-    "text": Format("formats.text", (".txt", ".text")),
-    "lines": Format("formats.lines", (".txt", ".text")),
+
+# Formats are tried in this order, after those of other code, so the general ones come last.
+_BUILT_IN = {
+    "prodigy": "prodigy",
+    "docred": "docred",
+    "scierc": "scierc",
+    "labelstudio": "labelstudio",
+    "bioc": "bioc",
+    "bioc-json": "bioc.as_json",
+    "jsonl": "jsonl",
+    "pubmed": "pubmed.as_xml",
+    "bioc-xml": "bioc.as_xml",
+    "pubtator": "pubtator",
+    "semeval": "semeval",
+    "medline": "pubmed.medline",
+    "brat": "brat",
+    "i2b2": "i2b2",
+    "csv": "table",
+    "lines": "text:LINES",
+    "text": "text",
 }
-READABLE = tuple(FORMATS)
-WRITABLE = tuple(name for name, format in FORMATS.items() if format.writable)
-
 _ALIASES = {"tsv": "csv", "txt": "text", "label-studio": "labelstudio", "dygie": "scierc"}
+_registered: dict[str, Format] = {}
+
+
+def register_format(name: str, format: Format) -> None:
+    """Add a format in this process. An entry point in `spacy_relext_formats` adds it for good."""
+    _registered[name] = format
+    formats.cache_clear()
+
+
+@cache
+def entries() -> dict[str, EntryPoint]:
+    added = {point.name: point for point in entry_points(group=GROUP)}
+    return added | {
+        name: EntryPoint(
+            name, f"spacy_relext.formats.{home}{'' if ':' in home else ':FORMAT'}", GROUP
+        )
+        for name, home in _BUILT_IN.items()
+        if name not in added
+    }
+
+
+@cache
+def formats() -> dict[str, Format]:
+    return _registered | {n: point.load() for n, point in entries().items() if n not in _registered}
+
+
+def able_to(job: Literal["read", "write"]) -> tuple[str, ...]:
+    return tuple(name for name, format in formats().items() if getattr(format, job))
 
 
 def format_name(name: str, choices: tuple[str, ...]) -> str:
     """Check a format's name as the user typed it."""
     known = name.lower().replace("_", "-")
-    known = _ALIASES.get(known, known)
+    known = name if name in choices else _ALIASES.get(known, known)
     if known not in choices:
-        raise RelextError(f"The format must be one of {', '.join(choices)}, not '{name}'.")
+        raise RelextError(f"The format must be one of {', '.join(sorted(choices))}, not '{name}'.")
     return known
-
-
-def format_module(name: str) -> ModuleType:
-    return importlib.import_module(f"spacy_relext.{FORMATS[name].module}")

@@ -3,11 +3,14 @@
 import gzip
 import io
 import sys
+import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import Any, TextIO
 
 from ...records import Record
 from ...records.errors import RecordError
@@ -15,8 +18,8 @@ from .report import BrokenRecord, Cursor, Report
 
 STANDARD_STREAM = Path("-")
 MAX_RECORD_CHARS = 100_000_000
+MAX_DEPTH = 100
 HEAD_BYTES = 65_536
-NOT_TEXT = "save the file as UTF-8, or name its encoding with --encoding"
 
 Lines = list[tuple[int, str]]
 OnError = Callable[[BrokenRecord], None]
@@ -39,74 +42,107 @@ class ReadOptions:
 
 
 class Source(Cursor):
-    """One input. `stream` and `head`, its first bytes, exist while it is open."""
-
-    stream: BinaryIO
-    head: bytes
+    """One input. `stream`, its first bytes `head` and its `encoding` exist while it is open."""
 
     def __init__(
-        self, path: Path, options: ReadOptions, report: Report, on_error: OnError | None = None
+        self,
+        path: Path,
+        options: ReadOptions | None = None,
+        report: Report | None = None,
+        on_error: OnError | None = None,
     ) -> None:
-        super().__init__("standard input" if path == STANDARD_STREAM else str(path), report)
+        name = "standard input" if path == STANDARD_STREAM else str(path)
+        super().__init__(name, report or Report())
         self.path = path
-        self.options = options
+        self.options = options or ReadOptions()
         self.on_error = on_error
+        self._lines_read = 0
 
     @contextmanager
     def open(self) -> Iterator[Source]:
         with ExitStack() as stack:
             stream: Any = sys.stdin.buffer if self.path == STANDARD_STREAM else None
-            stream = stream or stack.enter_context(self.path.open("rb"))
-            self.head, self.stream = _peek(stream)
-            if self.head.startswith(b"\x1f\x8b"):
-                self.head, self.stream = _peek(gzip.GzipFile(fileobj=self.stream))
+            stream = stream or stack.enter_context(self.path.open("rb", HEAD_BYTES))
+            stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+            if stream.peek().startswith(b"\x1f\x8b"):
+                stream = io.BufferedReader(gzip.GzipFile(fileobj=stream), HEAD_BYTES)
+            self.stream, self.head = stream, stream.peek()
+            is_marked = self.head.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+            self.encoding = "utf-16" if is_marked else self.options.encoding
             yield self
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Give its place to a fault that no single record explains. It ends the file."""
+        try:
+            yield
+        except ReportedError:
+            raise
+        except RecordError as error:
+            self.broken(str(error))
+        except UnicodeDecodeError as error:
+            self.line = self._lines_read + len(error.object[: error.start + 1].splitlines())
+            self.document = None
+            self.broken(
+                f"not {self.encoding.upper()}, so the file is read no further. Save it as UTF-8, "
+                "or name its encoding, as in --encoding cp1252"
+            )
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            self.broken(f"the gzip file is damaged or cut short ({error})")
+        except (PermissionError, FileNotFoundError, IsADirectoryError) as error:
+            self.broken(f"cannot open it ({error.strerror})")
 
     @contextmanager
     def companion(self, path: Path) -> Iterator[Source]:
         """Open a file that belongs with this one. Its errors name it."""
-        other = Source(path, self.options, self.report)
-        other.document = self.document
-        with other.open():
-            try:
-                yield other
-            except RecordError as error:
-                line = f", line {other.line}" if other.line else ""
-                raise RecordError(f"{path}{line}: {error}") from None
 
-    @property
+        def fail(broken: BrokenRecord) -> None:
+            raise RecordError(f"{replace(broken.place, document=None)}: {broken.cause}") from None
+
+        other = Source(path, self.options, self.report, fail)
+        other.document = self.document
+        with other.reporting(), other.open():
+            yield other
+
+    @cached_property
     def opening(self) -> str:
         """The first text of the file, by which to recognise it."""
-        return self.head.decode(self.options.encoding, "replace").lstrip("\ufeff \t\r\n")
+        text = self.head.decode(self.encoding, "replace").lstrip("\ufeff \t\r\n")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
     def text(self, newline: str | None = None) -> TextIO:
-        """Undecodable bytes become surrogates, so that `check_text` fails one record only."""
-        encoding = "utf-8-sig" if self.options.encoding == "utf-8" else self.options.encoding
-        return io.TextIOWrapper(self.stream, encoding, "surrogateescape", newline)
+        # Held here, since a wrapper closes the stream when it is dropped.
+        self._text = io.TextIOWrapper(self.stream, self.encoding, newline=newline)
+        return self._text
 
     def read(self, newline: str | None = None) -> str:
         """The whole file, for formats with one document to a file."""
-        return check_text(self.text(newline).read(MAX_RECORD_CHARS + 1))
+        text = self.text(newline).read(MAX_RECORD_CHARS + 1)
+        check_size(len(text))
+        return text.removeprefix("\ufeff")
+
+    def pieces(self, size: int) -> Iterator[tuple[int, str]]:
+        """Yield numbered lines with their ends. One that is longer than `size` comes in pieces."""
+        for piece in iter(partial(self.text().readline, size), ""):
+            # Joined files have byte order marks in the middle.
+            yield self._lines_read + 1, piece.removeprefix("\ufeff")
+            self._lines_read += piece[-1] == "\n"
 
     def raw_lines(self) -> Iterator[tuple[int, str]]:
-        """Yield numbered lines, unchecked. One that is too long is cut just past the limit."""
-        readline = self.text().readline
-        number = 0
-        while line := readline(MAX_RECORD_CHARS + 2):
-            number += 1
-            rest = line
-            while rest and rest[-1] != "\n":
-                rest = readline(HEAD_BYTES)
-            # Joined files have byte order marks in the middle.
-            yield number, line.lstrip("\ufeff")
+        for number, line in self.pieces(MAX_RECORD_CHARS + 1):
+            if len(line) >= MAX_RECORD_CHARS:
+                self.line = number
+                check_size(len(line) + 1)
+            yield number, line
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Yield the lines that are not blank, without their ends."""
+        """Yield the numbered lines that are not blank, without their ends. `line` follows."""
         for number, line in self.raw_lines():
-            if line and not line.isspace():
+            if line.strip():
+                self.line = number
                 yield number, line.rstrip("\n")
 
-    def blocks(self, starts_record: Callable[[str], bool]) -> Iterator[Lines]:
+    def blocks(self, starts_record: Callable[[str], object]) -> Iterator[Lines]:
         """Group lines by how a record starts, since files lose and gain blank lines."""
         block: Lines = []
         size = 0
@@ -114,9 +150,10 @@ class Source(Cursor):
             if block and starts_record(numbered[1]):
                 yield block
                 block, size = [], 0
-            if size <= MAX_RECORD_CHARS:
-                block.append(numbered)
-                size += len(numbered[1])
+            block.append(numbered)
+            if (size := size + len(numbered[1])) > MAX_RECORD_CHARS:
+                self.line, self.document = block[0][0], None
+                check_size(size)
         if block:
             yield block
 
@@ -138,30 +175,13 @@ class Source(Cursor):
         broken = BrokenRecord(self.place, cause.encode(errors="replace").decode())
         if self.on_error is None:
             raise ReportedError(str(broken)) from None
-        self.lost("broken records", broken.cause)
         self.on_error(broken)
+        self.lost("broken records", broken.cause)
 
 
 def check_size(characters: int) -> None:
     if characters > MAX_RECORD_CHARS:
         raise RecordError(f"the record is over the limit of {MAX_RECORD_CHARS:,} characters")
-
-
-def check_block(lines: Lines) -> Lines:
-    check_size(sum(len(line) for _, line in lines))
-    return lines
-
-
-def check_text(text: str) -> str:
-    """Refuse text that is too long or that held undecodable bytes."""
-    check_size(len(text))
-    if not text.isascii():
-        try:
-            text.encode()
-        except UnicodeEncodeError as error:
-            before = text[max(error.start - 20, 0) : error.start]
-            raise RecordError(f"the bytes after {before!r} are not text: {NOT_TEXT}") from None
-    return text
 
 
 def plain_name(path: Path) -> Path:
@@ -171,25 +191,3 @@ def plain_name(path: Path) -> Path:
 
 def suffix(path: Path) -> str:
     return plain_name(path).suffix.lower()
-
-
-def _peek(stream: Any) -> tuple[bytes, BinaryIO]:
-    """Read at least a line without waiting for more from a pipe, and put it back."""
-    head = b""
-    while len(head) < HEAD_BYTES and b"\n" not in head.lstrip():
-        if not (block := stream.read1(HEAD_BYTES)):
-            break
-        head += block
-    return head, io.BufferedReader(_Replay(head, stream), HEAD_BYTES)
-
-
-class _Replay(io.RawIOBase):
-    def __init__(self, head: bytes, rest: Any) -> None:
-        self.head = io.BytesIO(head)
-        self.rest = rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        return self.head.readinto(buffer) or self.rest.readinto1(buffer)

@@ -14,6 +14,7 @@ from .source import STANDARD_STREAM
 
 # How formats without a null label say that a pair is unrelated.
 NO_RELATION = "no_relation"
+_UNANNOTATED = "the difference between no relations and no annotation"
 
 
 class Target(Cursor):
@@ -42,23 +43,23 @@ class Target(Cursor):
             finally:
                 file.detach()
 
-    def cannot_hold(self, record: Record, *features: str) -> None:
-        """Report those of the named features that the record uses."""
+    def cannot_hold(self, record: Record, features: str) -> None:
+        """Report those of the features, named with spaces between, that the record uses."""
         entities, relations = record.entities or (), record.relations or ()
-        counts = {
-            "scores": sum(r.score is not None for r in relations),
-            "evidence": sum(r.evidence is not None for r in relations),
-            "symmetry": sum(r.symmetric for r in relations),
-            "gaps in mentions": sum(bool(m.fragments) for e in entities for m in e.mentions),
-            "passages": len(record.passages),
-            "the mark of partial annotation": bool(record.partial),
-            "the difference between no relations and no annotation": record.relations is None,
-            "meta of documents": bool(record.meta),
-            "meta of entities": sum(bool(e.meta) for e in entities),
-            "meta of relations": sum(bool(r.meta) for r in relations),
+        uses = {
+            "scores": ("scores", sum(r.score is not None for r in relations)),
+            "evidence": ("evidence", sum(r.evidence is not None for r in relations)),
+            "symmetry": ("symmetry", sum(r.symmetric for r in relations)),
+            "gaps": ("gaps in mentions", sum(bool(m.fragments) for _, m in record.mentions())),
+            "passages": ("passages", len(record.passages)),
+            "partial": ("the mark of partial annotation", bool(record.partial)),
+            "unannotated": (_UNANNOTATED, record.relations is None),
+            "meta": ("meta of documents", bool(record.meta)),
+            "entity_meta": ("meta of entities", sum(bool(e.meta) for e in entities)),
+            "relation_meta": ("meta of relations", sum(bool(r.meta) for r in relations)),
         }
-        for feature in features:
-            self.lost(f"{feature}, which the format cannot hold", count=counts[feature])
+        for name, count in map(uses.__getitem__, features.split()):
+            self.lost(f"{name}, which the format cannot hold", count=count)
 
 
 def written_label(relation: Relation) -> str:

@@ -7,22 +7,10 @@ from pathlib import Path
 from ...records import Record
 from ...records.errors import RelextError
 from .files import atomic_output
-from .registry import WRITABLE, format_module, format_name
+from .registry import able_to, format_name, formats
 from .report import Report
-from .source import STANDARD_STREAM, plain_name, suffix
+from .source import STANDARD_STREAM, plain_name
 from .target import Target
-
-_BY_ENDING = {
-    "prodigy.jsonl": "prodigy",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".spacy": "spacy",
-    ".pubtator": "pubtator",
-    ".pubtator.txt": "pubtator",
-    ".xml": "bioc-xml",
-    "bioc.json": "bioc-json",
-    "labelstudio.json": "labelstudio",
-}
 
 
 def write_records(
@@ -41,15 +29,14 @@ def write_records(
     that gives a warning. `lang` chooses the tokenizer for `.spacy` and Prodigy.
     """
     path = Path(path)
-    format = format_name(format, WRITABLE) if format else format_from_name(path)
-    if format == "bioc":
-        format = "bioc-json" if suffix(path) == ".json" else "bioc-xml"
+    format = format_name(format, able_to("write")) if format else format_from_name(path)
     check_output(path, format)
     notes = report or Report()
     is_stream = path == STANDARD_STREAM
     with nullcontext(path) if is_stream else atomic_output(path, overwrite=overwrite) as draft:
         target = Target("standard output" if is_stream else str(path), draft, notes, lang)
-        format_module(format).write(_tracked(records, target), target)
+        if write := formats()[format].write:
+            write(_tracked(records, target), target)
     if report is None:
         notes.warn_of_losses()
 
@@ -57,12 +44,12 @@ def write_records(
 def format_from_name(path: Path) -> str:
     if path == STANDARD_STREAM:
         return "jsonl"
-    for ending, format in _BY_ENDING.items():
-        if plain_name(path).name.lower().endswith(ending):
-            return format
+    for name in able_to("write"):
+        if plain_name(path).name.lower().endswith(formats()[name].output_endings):
+            return name
     raise RelextError(
         f"Cannot tell the format from the name {path}. End it in .jsonl, .spacy, .pubtator, .xml "
-        f"or .bioc.json, or pass --to with one of {', '.join(WRITABLE)}."
+        f"or .bioc.json, or pass --to with one of {', '.join(sorted(able_to('write')))}."
     )
 
 

@@ -1,5 +1,6 @@
 """Stream the documents of an XML file, without resolving entities or fetching a DTD."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 
 from lxml import etree
@@ -12,6 +13,12 @@ type Element = etree._Element
 Parser = Callable[[Source, Element], Record | None]
 
 _EMPTY_ROOTS = ("collection", "PubmedArticleSet", "PubmedBookArticleSet")
+_ROOT = re.compile(r"(?s)(?:<\?.*?\?>|<!--.*?-->|<![^>\[]*(?:\[.*?\]\s*)?>|\s)*+<([\w:.-]+)")
+
+
+def root_of(source: Source) -> str:
+    """The name of the file's first element; empty if it does not open as XML."""
+    return match[1] if (match := _ROOT.match(source.opening)) else ""
 
 
 def read_xml(source: Source, parsers: Mapping[str, Parser], expected: str) -> Iterator[Record]:
@@ -21,11 +28,10 @@ def read_xml(source: Source, parsers: Mapping[str, Parser], expected: str) -> It
     skipped = blank.count(b"\n")
     if not source.head.strip():
         return
-    encoding = source.options.encoding
     events = etree.iterparse(
         source.stream,
         tag=tuple(parsers),
-        encoding=None if encoding == "utf-8" else encoding,
+        encoding=None if source.encoding in ("utf-8", "utf-16") else source.encoding,
         resolve_entities=False,
         load_dtd=False,
         no_network=True,

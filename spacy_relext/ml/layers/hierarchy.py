@@ -1,13 +1,14 @@
 """Read a concept hierarchy from a table."""
 
-import csv
 import re
 from collections import defaultdict
 from pathlib import Path
 
 import numpy
 
-from ...records.errors import RelextError
+from ...formats.common.source import Source
+from ...formats.common.tables import Table
+from ...records.errors import RecordError, RelextError
 from ..nn.hierarchy import LEVELS, PLACES
 from .pair_batches import id_hash
 
@@ -17,7 +18,7 @@ _PATH = re.compile(r"[^.\s]+(\.[^.\s]+)*")
 def read_hierarchy(path: str | Path) -> tuple[numpy.ndarray, numpy.ndarray]:
     """Give the `ids` and `places` of a `Hierarchy`.
 
-    Each row of the tab-separated file has an id first, and last a dotted path from the root,
+    Each row of the TSV or CSV file has an id first, and last a dotted path from the root,
     such as C10.597.350. An id may have several rows.
     """
     paths = _read_paths(Path(path))
@@ -38,18 +39,14 @@ def read_hierarchy(path: str | Path) -> tuple[numpy.ndarray, numpy.ndarray]:
 
 def _read_paths(path: Path) -> dict[int, set[tuple[str, ...]]]:
     paths = defaultdict(set)
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except (OSError, UnicodeDecodeError) as error:
-        raise RelextError(f"Cannot read the hierarchy {path} as UTF-8 text: {error}") from None
-    for number, row in enumerate(csv.reader(lines, delimiter="\t"), 1):
-        cells = [cell.strip() for cell in row if cell.strip()]
-        if len(cells) >= 2 and _PATH.fullmatch(cells[-1]):
-            paths[id_hash(cells[0])].add(tuple(cells[-1].split(".")))
-        elif cells and number > 1:
-            raise RelextError(
-                f"{path}, line {number}: expected an id, a tab and a dotted path like C10.597.350"
-            )
+    source = Source(path)
+    with source.reporting(), source.open():
+        for index, (_, row) in enumerate(Table(source)):
+            cells = [cell.strip() for cell in row if cell.strip()]
+            if len(cells) >= 2 and _PATH.fullmatch(cells[-1]):
+                paths[id_hash(cells[0])].add(tuple(cells[-1].split(".")))
+            elif index:
+                raise RecordError("expected an id, a tab and a dotted path like C10.597.350")
     if not paths:
         raise RelextError(f"The hierarchy {path} has no rows.")
     return paths

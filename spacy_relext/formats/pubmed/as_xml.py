@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ..records import Record
-from ..records.errors import RecordError
-from .common.fields import join_passages
-from .common.source import Source
-from .common.xml_elements import Element, Parser, read_xml
+from ...records import Record
+from ...records.errors import RecordError
+from ..common.citations import citation
+from ..common.registry import Format
+from ..common.source import Source
+from ..common.xml_elements import Element, Parser, read_xml, root_of
 
 _MATH = "{http://www.w3.org/1998/Math/MathML}"
 _SPACES = re.compile(r"[ \t\r\n]+")
@@ -16,27 +17,23 @@ _ABSTRACTS = ("Article/Abstract", "Abstract", "OtherAbstract")
 
 
 def read(source: Source) -> Iterator[Record]:
-    return read_xml(source, PARSERS, "PubMed")
+    return read_xml(source, _PARSERS, "PubMed")
 
 
 def _parse_article(source: Source, article: Element) -> Record:
-    citation = next(article.iterchildren("MedlineCitation", "BookDocument"), None)
-    if citation is None:
+    entry = next(article.iterchildren("MedlineCitation", "BookDocument"), None)
+    if entry is None:
         raise RecordError(f"<{article.tag}> has no <MedlineCitation> or <BookDocument>")
-    source.document = citation.findtext("PMID", "").strip() or None
-    titles = (_text(element) for path in _TITLES for element in citation.iterfind(path))
-    abstracts = (_abstract(element) for path in _ABSTRACTS for element in citation.iterfind(path))
-    text, passages = join_passages(
-        [("title", next(filter(None, titles), "")), ("abstract", next(filter(None, abstracts), ""))]
+    source.document = entry.findtext("PMID", "").strip() or None
+    titles = (_text(element) for path in _TITLES for element in entry.iterfind(path))
+    abstracts = (_abstract(element) for path in _ABSTRACTS for element in entry.iterfind(path))
+    return citation(
+        source.document,
+        next(filter(None, titles), ""),
+        next(filter(None, abstracts), ""),
+        date=entry.xpath("string(Article/Journal/JournalIssue/PubDate)"),
+        journal=entry.findtext("Article/Journal/Title", "").strip(),
     )
-    date = citation.find("Article/Journal/JournalIssue/PubDate")
-    year = re.search(r"\d{4}", "" if date is None else " ".join(date.itertext()))
-    meta = {
-        "journal": citation.findtext("Article/Journal/Title", "").strip(),
-        "year": year and year[0],
-    }
-    known = {key: value for key, value in meta.items() if value}
-    return Record(text, source.document, passages=passages, meta=known)
 
 
 def _report_deletions(source: Source, element: Element) -> None:
@@ -63,8 +60,13 @@ def _text(element: Element) -> str:
     return _SPACES.sub(" ", "".join(element.itertext())).strip()
 
 
-PARSERS: dict[str, Parser] = {
+_PARSERS: dict[str, Parser] = {
     "PubmedArticle": _parse_article,
     "PubmedBookArticle": _parse_article,
     "DeleteCitation": _report_deletions,
 }
+
+
+FORMAT = Format(
+    read=read, suffixes=(".xml",), recognises=lambda source: root_of(source).startswith("Pubmed")
+)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ..records import Record
-from ..records.errors import RecordError
-from .common.fields import join_passages
-from .common.source import Lines, Source, check_block, check_text
+from ...records import Record
+from ...records.errors import RecordError
+from ..common.citations import citation
+from ..common.registry import Format
+from ..common.source import Lines, Source
 
 _FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3}) *-(?: |$)(.*)")
 
@@ -19,12 +20,12 @@ def read(source: Source) -> Iterator[Record]:
 def _parse(source: Source, lines: Lines) -> Record:
     if not lines[0][1].startswith("PMID-"):
         raise RecordError(f"a MEDLINE record starts with PMID-, not {lines[0][1]!r:.60}")
-    source.document = check_text(lines[0][1]).removeprefix("PMID-").strip()
+    source.document = lines[0][1].removeprefix("PMID-").strip()
     fields: dict[str, list[str]] = {}
     current: list[str] = []
-    for number, line in check_block(lines):
+    for number, line in lines:
         source.line = number
-        if check_text(line)[0].isspace():
+        if line[0].isspace():
             current.append(line.strip())
         elif match := _FIELD.match(line):
             current = fields.setdefault(match[1], [])
@@ -35,9 +36,12 @@ def _parse(source: Source, lines: Lines) -> Record:
     def first_of(*tags: str) -> str:
         return next((" ".join(fields[tag]).strip() for tag in tags if tag in fields), "")
 
-    text, passages = join_passages(
-        [("title", first_of("TI", "TT", "BTI")), ("abstract", first_of("AB", "OAB"))]
-    )
-    meta = {"journal": first_of("JT"), "year": first_of("DP")[:4]}
-    known = {key: value for key, value in meta.items() if value}
-    return Record(text, source.document, passages=passages, meta=known)
+    title, abstract = first_of("TI", "TT", "BTI"), first_of("AB", "OAB")
+    return citation(source.document, title, abstract, date=first_of("DP"), journal=first_of("JT"))
+
+
+FORMAT = Format(
+    read=read,
+    suffixes=(".nbib", ".medline", ".txt"),
+    recognises=lambda source: source.opening.startswith("PMID-"),
+)

@@ -1,0 +1,1 @@
+"""PubMed, in each of the forms that it exports."""
