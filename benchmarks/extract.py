@@ -9,6 +9,8 @@ each worker, in batches of 64.
 Throughput is steady: it leaves out start-up and each process's first `--small` abstracts, which
 fill the caches. The command's includes reading JSONL, building and writing results, and
 checkpoints. The bare loop gets its texts from a list, and drops each `Doc` unread.
+
+Memory is the peak of all of a run's processes together, in which a shared page counts once.
 """
 
 import argparse
@@ -43,7 +45,7 @@ class Run(NamedTuple):
     """`progress` holds (time, abstracts done)."""
 
     progress: list[tuple[float, int]]
-    seconds: float
+    started: float
     megabytes: float
 
     def rate(self, skipped: int) -> float:
@@ -65,6 +67,16 @@ def with_new_words(texts: list[str]) -> Iterator[Record]:
         yield Record("".join(pieces), str(number))
 
 
+def family_megabytes(process: int | str) -> float:
+    """The proportional set size of a process and all its descendants. 0 once it has ended."""
+    folder = Path("/proc", str(process))
+    with suppress(OSError):
+        own = re.search(r"Pss:\s*(\d+)", (folder / "smaps_rollup").read_text())
+        children = " ".join(path.read_text() for path in folder.glob("task/*/children")).split()
+        return (int(own[1]) / 1024 if own else 0) + sum(map(family_megabytes, children))
+    return 0
+
+
 def run_command(model: str, corpus: Path, workers: int) -> Run:
     """Follow the command from outside, by its checkpoints."""
     output = corpus.with_suffix(".out.jsonl")
@@ -75,15 +87,15 @@ def run_command(model: str, corpus: Path, workers: int) -> Run:
     started, peak = time.time(), 0.0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            peak = max(peak, peak_megabytes(process.pid))
+            peak = max(peak, family_megabytes(process.pid))
             with suppress(FileNotFoundError), state.open() as file:
                 documents = json.load(file)["totals"]["documents"]
                 reached.setdefault(documents, os.fstat(file.fileno()).st_mtime)
-            time.sleep(0.1)
+            time.sleep(0.5)  # Reading a process's memory map takes a while.
     if process.returncode:
         sys.exit(f"The command failed with status {process.returncode}.")
     output.unlink()
-    return Run([(at, done) for done, at in reached.items()], time.time() - started, peak)
+    return Run([(at, done) for done, at in reached.items()], started, peak)
 
 
 def bare_loop(model: str, corpus: Path) -> tuple[list[tuple[float, int]], float]:
@@ -100,7 +112,7 @@ def run_bare(model: str, corpus: Path) -> Run:
     started = time.time()
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         progress, peak = pool.submit(bare_loop, model, corpus).result()
-    return Run(progress, time.time() - started, peak)
+    return Run(progress, started, peak)
 
 
 def main() -> None:
@@ -128,12 +140,14 @@ def main() -> None:
                 else run_bare(args.model, corpus)
             )
         rate = f"{run.rate(args.small * (workers or 1)):,.0f}" if timed else ""
-        # The workers' memory is partly shared, and not in their parent's figure.
-        peak = f"{run.megabytes:,.0f}" if workers != 2 else ""
-        print(f"| {name} | {size:,} | {run.seconds:.1f} | {rate} | {peak} |", flush=True)
+        first = next(at for at, done in run.progress if done) - run.started
+        cells = f"{size:,} | {first:.1f} | {rate} | {run.megabytes:,.0f}"
+        print(f"| {name} | {cells} |", flush=True)
         return run
 
-    print("| Run | Abstracts | Seconds in all | Steady abstracts a second | Peak MB |")
+    print(
+        "| Run | Abstracts | Seconds to the first results | Steady abstracts a second | Peak MB |"
+    )
     print("| --- | --: | --: | --: | --: |")
     small = measure("one worker", args.small, 1, timed=False)
     bare = measure("bare `nlp.pipe`", args.small + args.timed, None)

@@ -1,5 +1,6 @@
 """`spacy relext extract`"""
 
+import multiprocessing
 import sys
 import time
 from itertools import count
@@ -36,6 +37,10 @@ def extract_command(
     given_entities: Annotated[
         bool, Option("--given-entities", help="Take the entities from the input.")
     ] = False,
+    threshold: Annotated[
+        float | None,
+        Option(min=0, max=1, help="The least score of a relation, in place of the pipeline's."),
+    ] = None,
     output_format: Annotated[
         str | None, Option("--to", help="The output's format, if its name does not give it.")
     ] = None,
@@ -44,7 +49,7 @@ def extract_command(
     ] = None,
     gpu_id: options.GpuId = -1,
     ray: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster; 'local' starts one.")
+        str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster, or on 'auto'.")
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with an unfinished run.")] = False,
     overwrite: Annotated[
@@ -61,9 +66,12 @@ def extract_command(
     from tqdm import tqdm
 
     from ..formats import BrokenRecord, Report
+    from ..formats.common.files import is_stream
     from ..mining import extract_to_file
 
-    is_piped = str(output) == "-" or output.is_fifo() or output.is_char_device()
+    # Workers share what their fork server has imported. It passes over what is not installed.
+    multiprocessing.set_forkserver_preload(["spacy_relext.mining", "spacy_transformers"])
+    is_piped = is_stream(output)
     report, errors, started = Report(), count(1), time.monotonic()
     bar: tqdm | None = None
 
@@ -84,6 +92,7 @@ def extract_command(
             inputs,
             output,
             given_entities=given_entities,
+            threshold=threshold,
             output_format=output_format,
             workers=workers,
             gpu_id=gpu_id,

@@ -16,6 +16,9 @@ def summarize_command(
     min_documents: Annotated[
         int, Option(min=1, help="Leave out findings from fewer documents.")
     ] = 1,
+    all_sources: Annotated[
+        bool, Option("--all-sources", help="Give a finding a row for each of its documents.")
+    ] = False,
     memory_limit: Annotated[str, Option(help="Use the disk beyond this much memory.")] = "2GB",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
 ) -> None:
@@ -27,6 +30,7 @@ def summarize_command(
         output,
         min_score=min_score,
         min_documents=min_documents,
+        all_sources=all_sources,
         memory_limit=memory_limit,
         overwrite=overwrite,
     )

@@ -1,13 +1,14 @@
 """Run a pipeline over records in flat memory, setting aside those that it cannot take."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import ExitStack, contextmanager
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
 from ..doc.storage import input_doc, to_record
 from ..formats import BrokenRecord, Place
+from ..pipeline.relation_extractor import RelationExtractor
 from ..records import Record
 from ..records.errors import RecordError, RelextError
 from .batches import BATCH_SIZE, Item, batched
@@ -22,15 +23,17 @@ def extract_records(
     records: Iterable[Record | str],
     *,
     given_entities: bool = False,
+    threshold: float | None = None,
     batch_size: int = BATCH_SIZE,
     on_error: Callable[[BrokenRecord], None] | None = None,
 ) -> Iterator[Record]:
     """Yield each record or text as a record with its entities and relations, in order.
 
     Memory stays flat however long the stream is. A record that the pipeline refuses raises
-    `RecordError`, or goes to `on_error` and is left out.
+    `RecordError`, or goes to `on_error` and is left out. `threshold` is the least score of a
+    relation, in place of the pipeline's own thresholds.
     """
-    annotator = Annotator(nlp, given_entities=given_entities)
+    annotator = Annotator(nlp, given_entities, threshold)
     whole = (Record(record) if isinstance(record, str) else record for record in records)
     items = (Item(Place(f"record {n}", document=r.id), n, r) for n, r in enumerate(whole, 1))
     for batch in batched(items, batch_size):
@@ -46,9 +49,13 @@ def extract_records(
 class Annotator:
     """The batch function that every way of running shares."""
 
-    def __init__(self, nlp: Language, *, given_entities: bool) -> None:
-        self.nlp = nlp
-        self.given_entities = given_entities
+    def __init__(self, nlp: Language, given_entities: bool, threshold: float | None) -> None:
+        self.nlp, self.given_entities, self.threshold = nlp, given_entities, threshold
+        self.extractors = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, RelationExtractor)]
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise RelextError(f"The threshold must be from 0 to 1, not {threshold}.")
+        if threshold is not None and not self.extractors:
+            raise RelextError("The pipeline has no relation extractor that takes a threshold.")
         if isinstance(nlp.tokenizer, Tokenizer):
             nlp.tokenizer.max_cache_size = max(nlp.tokenizer.max_cache_size, _CACHED_WORDS)
         if self._trial().relations is None:
@@ -91,19 +98,24 @@ class Annotator:
                     f"the text has {len(record.text):,} characters, and the pipeline takes at "
                     f"most {self.nlp.max_length:,}"
                 )
-        with self._zone(records):
+        with self._batch_settings(records):
             docs = [input_doc(self.nlp, r, given_entities=self.given_entities) for r in records]
             return [to_record(doc) for doc in self.nlp.pipe(docs, batch_size=len(docs))]
 
-    def _zone(self, records: list[Record]) -> AbstractContextManager[object]:
+    @contextmanager
+    def _batch_settings(self, records: list[Record]) -> Iterator[None]:
+        """Between batches the pipeline is the caller's, as it was given."""
         vocab = self.nlp.vocab
-        if len(vocab) < _CACHED_WORDS or vocab.in_memory_zone:  # type: ignore[attr-defined]
-            return nullcontext()
-        if self.given_entities:
-            # `ner` keeps the labels that it meets, so their strings must outlive the zone.
-            for label in {entity.label for record in records for entity in record.entities or ()}:
-                vocab.strings.add(label)
-        return self.nlp.memory_zone()
+        with ExitStack() as stack:
+            for extractor in self.extractors if self.threshold is not None else ():
+                stack.callback(setattr, extractor, "threshold", extractor.threshold)
+                extractor.threshold = self.threshold
+            if len(vocab) >= _CACHED_WORDS and not vocab.in_memory_zone:  # type: ignore[attr-defined]
+                # `ner` keeps the labels that it meets, so their strings must outlive the zone.
+                for label in {e.label for record in records for e in record.entities or ()}:
+                    vocab.strings.add(label)
+                stack.enter_context(self.nlp.memory_zone())
+            yield
 
 
 def _cause(error: Exception) -> str:

@@ -1,4 +1,4 @@
-"""The units of work: records with their place in the input, and batches of them."""
+"""The units of work: a batch of records goes to a worker, and a chunk of output comes back."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..formats import BrokenRecord, Place
 from ..records import Record
 from ..records.errors import RelextError
+from ..records.json_form import Json
 
 BATCH_SIZE = 64
 # Ends a batch of long documents early, so that it needs about the memory of one of abstracts.
@@ -18,6 +19,33 @@ class Item(NamedTuple):
     place: Place
     number: int
     record: Record
+
+
+class Position(NamedTuple):
+    """After `items` records of a shard, broken ones included. A pipe's have a `checksum`."""
+
+    shard: int = 0
+    items: int = 0
+    checksum: int = 0
+
+
+class Batch(NamedTuple):
+    """A shard's last batch has no items, and as `notes` the readers' `Report` on the shard."""
+
+    items: list[Item | BrokenRecord]
+    end: Position
+    notes: Json | None = None
+
+
+class Chunk(NamedTuple):
+    """A batch's results, ready to be appended to those of the batches before it."""
+
+    data: bytes
+    documents: int
+    relations: int
+    broken: list[BrokenRecord]
+    end: Position
+    notes: Json | None
 
 
 def batched(items: Iterable[Item | BrokenRecord], size: int) -> Iterator[list[Item | BrokenRecord]]:

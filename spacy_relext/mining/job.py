@@ -1,15 +1,21 @@
-"""What a run does, in a form that can be sent to a worker."""
+"""What a run does, in a form that can be sent to a worker, and the worker that does it."""
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import spacy
 
+from ..formats import BrokenRecord
+from ..pipeline.loading import load_pipeline
 from ..records.errors import RelextError
-from .output import Output, is_run_file
+from .annotate import Annotator
+from .batches import Batch, Chunk, Item
+from .earlier_results import is_run_file
+from .output import Output
 
 
 @dataclass(frozen=True)
@@ -20,14 +26,17 @@ class Job:
     output: Output
     code: Path | None
     given_entities: bool
+    threshold: float | None
     batch_size: int
     gpu_id: int
     reading: dict[str, Any]
+    has_several_files: bool
 
     def options(self) -> dict[str, Any]:
         """The options that shape the output, and so must not change when a run is resumed."""
         return {
             "given_entities": self.given_entities,
+            "threshold": self.threshold,
             "batch_size": self.batch_size,
             "output_format": self.output.format,
             **{name: value and str(value) for name, value in self.reading.items()},
@@ -55,3 +64,25 @@ class Job:
         if not Path(self.model, "meta.json").is_file():
             raise RelextError(f"'{self.model}' is neither an installed pipeline nor its folder.")
         return Path(self.model)
+
+
+@dataclass
+class Worker:
+    """Turns batches into chunks. It loads the pipeline for the first, in the process it is in."""
+
+    job: Job
+
+    @cached_property
+    def annotator(self) -> Annotator:
+        if self.job.code:
+            spacy.util.import_file("python_code", self.job.code)
+        nlp = load_pipeline(self.job.model, gpu_id=self.job.gpu_id)
+        return Annotator(nlp, self.job.given_entities, self.job.threshold)
+
+    def __call__(self, batch: Batch) -> Chunk:
+        results = self.annotator(batch.items)
+        items = [result for result in results if isinstance(result, Item)]
+        broken = [result for result in results if isinstance(result, BrokenRecord)]
+        relations = sum(len(item.record.positive_relations()) for item in items)
+        data = self.job.output.encode(items)
+        return Chunk(data, len(items), relations, broken, batch.end, batch.notes)

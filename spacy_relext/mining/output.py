@@ -12,16 +12,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..formats import WRITABLE, Report, write_records
-from ..formats.common.files import atomic_output
+from ..formats.common.files import atomic_output, check_free, is_stream
 from ..formats.common.json_values import to_json
 from ..formats.common.registry import format_name
-from ..formats.common.source import STANDARD_STREAM
 from ..formats.common.writing import check_output, format_from_name
 from ..records.errors import RelextError, import_extra
 from ..records.json_form import record_from_json, record_to_json
 from .batches import Item
+from .earlier_results import ERRORS, UNFINISHED
 from .rows import COLUMNS, record_rows
-from .tables import (
+from .table_files import (
     DELIMITERS,
     PARQUET_PARTS,
     TABLE_FORMATS,
@@ -30,14 +30,6 @@ from .tables import (
     table_format,
     write_parquet_parts,
 )
-
-UNFINISHED = ".unfinished"
-ERRORS = ".errors.jsonl"
-
-
-def is_run_file(path: Path) -> bool:
-    """Whether a file is a run's own, and so neither documents nor results."""
-    return path.name.endswith(ERRORS) or any(p.endswith(UNFINISHED) for p in path.parent.parts[-2:])
 
 
 @dataclass(frozen=True)
@@ -48,6 +40,7 @@ class Output:
     @classmethod
     def named(cls, path: str | Path, format: str | None) -> Output:
         """Take the format from the name unless it is given, and check that it can be written."""
+        check_free(path, overwrite=True)
         path = Path(path)
         if format and format.lower() in TABLE_FORMATS:
             format = format.lower()
@@ -59,15 +52,11 @@ class Output:
 
     @property
     def is_stream(self) -> bool:
-        return self.path == STANDARD_STREAM or self.path.is_fifo() or self.path.is_char_device()
+        return is_stream(self.path)
 
     @property
     def is_appendable(self) -> bool:
         return self.format == "jsonl" or self.format in DELIMITERS
-
-    @property
-    def exists(self) -> bool:
-        return any(self.path.iterdir()) if self.path.is_dir() else self.path.exists()
 
     @property
     def folder(self) -> Path:
@@ -79,10 +68,6 @@ class Output:
     def errors(self) -> Path:
         return self.folder.with_suffix(ERRORS)
 
-    def holds(self, path: Path) -> bool:
-        """Whether a file is this output or lies in it."""
-        return not self.is_stream and path.resolve().is_relative_to(self.path.resolve())
-
     def check(self) -> None:
         if self.format != "parquet":
             check_output(self.path, self.format)
@@ -90,25 +75,19 @@ class Output:
         import_extra("pyarrow", "parquet")
         if self.is_stream or self.path.is_file():
             raise RelextError(f"Parquet is written to a folder, and {self.path} is not one.")
-        if self.exists and not all(entry.match(PARQUET_PARTS) for entry in self.path.iterdir()):
+        if not all(entry.match(PARQUET_PARTS) for entry in self.path.glob("*")):
             raise RelextError(f"The folder {self.path} holds other files than Parquet parts.")
 
     def header(self) -> bytes:
         return self._bytes(header_line(COLUMNS, self.format) if self.format in DELIMITERS else "")
 
     def encode(self, items: list[Item]) -> bytes:
-        if self.format not in TABLE_FORMATS:
-            text = "".join(f"{to_json(record_to_json(item.record))}\n" for item in items)
+        rows = (row for at, n, record in items for row in record_rows(record, n, at.file))
+        if self.format in DELIMITERS:
+            text = delimited_lines((row.values() for row in rows), self.format)
         else:
-            rows = (
-                row
-                for place, number, record in items
-                for row in record_rows(record, f"{place.file}#{number}")
-            )
-            if self.format in DELIMITERS:
-                text = delimited_lines((row.values() for row in rows), self.format)
-            else:
-                text = "".join(f"{to_json(row)}\n" for row in rows)
+            values = rows if self.format == "parquet" else (record_to_json(i.record) for i in items)
+            text = "".join(f"{to_json(value)}\n" for value in values)
         return self._bytes(text) if text else b""
 
     def publish(self, results: Path, report: Report, lang: str) -> None:

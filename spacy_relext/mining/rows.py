@@ -1,12 +1,17 @@
 """Results as a table: one row for each relation."""
 
+import re
+import zlib
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
 from spacy.tokens import Doc
 
 from ..doc.storage import to_record
-from ..records import Entity, Offsets, Record
+from ..formats.common.json_values import to_json
+from ..records import Entity, Offsets, Passage, Record
 from ..text.excerpts import focus_of, name_of, sentence_edges, surroundings
 
 Row = dict[str, Any]
@@ -30,7 +35,15 @@ COLUMNS: dict[str, type] = {
     "tail_start": int,
     "tail_end": int,
     "symmetric": bool,
+    "section": str,
+    "year": int,
+    "meta": str,
+    "file": str,
+    "checksum": int,
 }
+
+# The key of `Record.meta` under which results from several files say which one they came from.
+INPUT_FILE = "input_file"
 
 # Characters of evidence kept on each side of a mention: a note may have no sentence breaks.
 _REACH = 500
@@ -45,20 +58,24 @@ def relation_rows(documents: Iterable[Doc | Record] | Doc | Record) -> Iterator[
         documents = [documents]
     for number, document in enumerate(documents, 1):
         record = to_record(document) if isinstance(document, Doc) else document
-        yield from record_rows(record, f"#{number}")
+        yield from record_rows(record, number)
 
 
-def record_rows(record: Record, place: str) -> Iterator[Row]:
-    """Yield one record's rows. `place` names it if it has no id."""
+def record_rows(record: Record, number: int, file: str = "") -> Iterator[Row]:
+    """Yield the rows of a record, which is the one with this number in its file."""
     relations, entities, text = record.positive_relations(), record.entities or [], record.text
-    edges = sentence_edges(text) if relations else []
+    if not relations:
+        return
+    edges, passages = sentence_edges(text), sorted(record.passages, key=attrgetter("start"))
+    year = re.search(r"(?<!\d)\d{4}(?!\d)", str(record.meta.get("year")))
+    checksum = None if is_citation(record) else zlib.crc32(text.encode(errors="replace"))
     for relation in relations:
         head, tail = entities[relation.head], entities[relation.tail]
         focus = focus_of(record, relation)
         head_at, tail_at = (focus.head, focus.tail) if focus else (_first(head), _first(tail))
-        sentences = surroundings(text, edges, [at for at in (head_at, tail_at) if at], _REACH)
+        mentions = [at for at in (head_at, tail_at) if at]
         yield {
-            "document": record.id or place,
+            "document": record.id or f"{file}#{number}",
             "head": _one_line(name_of(record, head)),
             "head_type": head.label,
             "head_id": head.id,
@@ -67,12 +84,31 @@ def record_rows(record: Record, place: str) -> Iterator[Row]:
             "tail_type": tail.label,
             "tail_id": tail.id,
             "score": relation.score,
-            "evidence": _quote(text, sentences, " … "),
+            "evidence": _quote(text, surroundings(text, edges, mentions, _REACH), " … "),
             "bridge": _quote(text, focus.bridge if focus else ()),
             **_mention_cells("head", text, head_at),
             **_mention_cells("tail", text, tail_at),
             "symmetric": relation.symmetric,
+            "section": _section(passages, mentions),
+            "year": int(year[0]) if year else None,
+            "meta": to_json(relation.meta) if relation.meta else None,
+            "file": str(record.meta.get(INPUT_FILE, file)) or None,
+            "checksum": checksum,
         }
+
+
+def is_citation(record: Record) -> bool:
+    """A PubMed citation stays one document when its text is revised."""
+    return bool(record.id and record.id.isdigit() and record.passages and "journal" in record.meta)
+
+
+def _section(passages: list[Passage], mentions: list[Offsets]) -> str | None:
+    kinds = []
+    for start, _ in sorted(mentions):
+        after = bisect(passages, start, key=attrgetter("start"))
+        if after and start < passages[after - 1].end:
+            kinds.append(passages[after - 1].kind)
+    return "; ".join(dict.fromkeys(kinds)) or None
 
 
 def _first(entity: Entity) -> Offsets | None:

@@ -1,25 +1,30 @@
 """From input files to an output, on any back end."""
 
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
 
 from ..formats import BrokenRecord, Report, input_files
+from ..formats.common.files import check_free
 from ..formats.common.inputs import Paths
-from ..formats.common.source import STANDARD_STREAM
+from ..formats.common.report import Cursor
+from ..formats.common.source import STANDARD_STREAM, suffix
 from ..records.errors import RelextError
-from .batches import BATCH_SIZE
-from .chunks import Chunk
-from .cluster import Cluster
-from .inputs import Position, Shard, files_digest, make_shards, read_batches
+from .batches import BATCH_SIZE, Chunk, Position
+from .checkpoints import Totals, add_notes, open_run
+from .earlier_results import RECOGNISED, holds_results, is_run_file
 from .job import Job
-from .output import Output, is_run_file
-from .spool import Totals, open_spool
-from .workers import local_chunks
+from .output import Output
+from .processes import local_chunks
+from .ray_cluster import check_address, cluster_chunks
+from .shards import files_digest, make_shards, read_batches
+
+# Gives the chunks after a position. On a cluster, it collects them in the folder.
+Chunks = Callable[[Position, Totals, Path | None], Generator[Chunk]]
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ def extract_to_file(
     output: str | Path,
     *,
     given_entities: bool = False,
+    threshold: float | None = None,
     output_format: str | None = None,
     workers: int | None = None,
     gpu_id: int = -1,
@@ -58,123 +64,121 @@ def extract_to_file(
     relation. It appears once it is complete; until then `resume` can go on after any failure.
     Records that cannot be read or annotated go to an errors file beside it, and to `on_error`.
 
-    `workers` is the number of processes: one by default or, with `ray` (an address or "local"),
-    one for each CPU of the cluster. `code` is a Python file that registers custom components.
+    `threshold` is the least score of a relation, in place of the pipeline's own thresholds.
+    `workers` is the number of processes: one by default or, with the address of a `ray` cluster,
+    one for each of its CPUs. `code` is a Python file that registers custom components.
     `on_progress` gets the number of documents done, and an estimate of their total if there is
     one. `reading` takes the options of `read_records`, such as `format` and `text_field`.
     """
     if workers is not None and workers < 1:
         raise RelextError(f"There must be at least one worker, not {workers}.")
+    if ray:
+        check_address(ray)
     target, notes = Output.named(output, output_format), report or Report()
-    script = Path(code) if code else None
-    job = Job(str(model), target, script, given_entities, batch_size, gpu_id, reading)
-    files = _input_files(inputs, job, notes)
-    run = _Run(job, make_shards(files), workers, ray, notes, on_error, on_progress)
-    if ray and (target.is_stream or any(shard.size is None for shard in run.shards)):
+    files = _files_to_mine(inputs, target, reading.get("format"), notes)
+    companions = filter(None, (code, reading.get("relations_file")))
+    check_free(output, overwrite=True, inputs=[*files, *companions])
+    script, shards = Path(code) if code else None, make_shards(files)
+    options = given_entities, threshold, batch_size, gpu_id, reading
+    job = Job(str(model), target, script, *options, has_several_files=len(files) > 1)
+    if ray and (target.is_stream or shards[0].size is None):
         raise RelextError("Ray workers read and write files, not pipes or standard streams.")
-    if not target.is_stream:
-        outcome = run.to_spool(_fingerprint(job, files), resume=resume, overwrite=overwrite)
-    elif resume:
+    if resume and target.is_stream:
         raise RelextError("Only a run that writes to a file can be resumed.")
+
+    def chunks(start: Position, totals: Totals, parts: Path | None) -> Generator[Chunk]:
+        """Tell the callbacks of each chunk once the caller has added it to `totals`."""
+        rest, progress = shards[start.shard :], on_progress or (lambda *_: None)
+        if ray and parts:
+            source = cluster_chunks(job, rest, start, parts, ray, workers)
+        else:
+            batches = chain.from_iterable(read_batches(job, shard, start) for shard in rest)
+            source = local_chunks(job, batches, workers or 1)
+        sizes, expected = [0, *accumulate(shard.size or 0 for shard in shards)], None
+        progress(totals.documents, expected)
+        with closing(source):
+            for chunk in source:
+                yield chunk
+                if not chunk.end.items and sizes[chunk.end.shard]:
+                    expected = totals.documents * sizes[-1] // sizes[chunk.end.shard]
+                if on_error:
+                    for broken in chunk.broken:
+                        on_error(broken)
+                progress(totals.documents, expected)
+        add_notes(notes, asdict(totals.notes))
+
+    if target.is_stream:
+        totals, resumed = _to_stream(job, chunks, notes), 0
     else:
-        outcome = run.to_stream()
-    if outcome.skipped and not outcome.documents:
-        where = f" See {outcome.errors}." if outcome.errors else ""
-        raise RelextError(f"None of the {outcome.skipped:,} records could be processed.{where}")
+        totals, resumed = _to_file(job, chunks, notes, files, resume=resume, overwrite=overwrite)
+    errors = target.errors if totals.skipped and not target.is_stream else None
+    if totals.skipped and not totals.documents:
+        where = f" See {errors}." if errors else ""
+        raise RelextError(f"None of the {totals.skipped:,} records could be processed.{where}")
+    if not totals.documents:
+        raise RelextError(f"The input holds no documents.\n{notes.notes()}".rstrip())
     if report is None:
         notes.warn_of_losses()
-    return outcome
+    return Outcome(totals.documents, totals.relations, totals.skipped, resumed, errors)
 
 
-@dataclass
-class _Run:
-    job: Job
-    shards: list[Shard]
-    workers: int | None
-    ray: str | None
-    report: Report
-    on_error: Callable[[BrokenRecord], None] | None
-    on_progress: Callable[[int, int | None], None] | None
-
-    def to_spool(self, fingerprint: dict[str, Any], *, resume: bool, overwrite: bool) -> Outcome:
-        output = self.job.output
-        with open_spool(output, fingerprint, resume=resume, overwrite=overwrite) as spool:
-            start, totals = spool.state.position, spool.state.totals
-            resumed = totals.documents
-            if self.ray:
-                cluster = Cluster(self.ray, self.workers, self.job, spool.parts, self.report)
-                chunks = cluster.chunks(self.shards[start.shard :], start)
-            else:
-                chunks = self._local_chunks(start)
-            try:
-                with closing(chunks):
-                    for chunk in self._announced(chunks, resumed):
-                        spool.add(chunk)
-                spool.publish(self.report, self.job.language())
-            except (RelextError, OSError) as error:
-                if not spool.has_work:
-                    raise
-                raise RelextError(
-                    f"{error}\nThe work so far is kept in {spool.folder}; --resume goes on from it."
-                ) from error
-        errors = output.errors if totals.skipped else None
-        return Outcome(totals.documents, totals.relations, totals.skipped, resumed, errors)
-
-    def to_stream(self) -> Outcome:
-        output, totals = self.job.output, Totals()
-
-        def data() -> Iterator[bytes]:
-            with closing(self._local_chunks(Position())) as chunks:
-                for chunk in self._announced(chunks, 0):
-                    totals.add(chunk)
-                    yield chunk.data
-
-        if output.is_appendable:
-            is_standard = output.path == STANDARD_STREAM
-            with nullcontext(sys.stdout.buffer) if is_standard else output.path.open("wb") as file:
-                for piece in chain([output.header()], data()):
-                    file.write(piece)
-                    file.flush()
-        else:
-            lines = chain.from_iterable(piece.splitlines() for piece in data())
-            output.convert(lines, self.report, self.job.language())
-        return Outcome(totals.documents, totals.relations, totals.skipped, 0, None)
-
-    def _local_chunks(self, start: Position) -> Generator[Chunk]:
-        batches = chain.from_iterable(
-            read_batches(self.job, shard, start, self.report)
-            for shard in self.shards[start.shard :]
-        )
-        return local_chunks(self.job, batches, self.workers or 1)
-
-    def _announced(self, chunks: Iterable[Chunk], documents: int) -> Iterator[Chunk]:
-        """Tell the callbacks of each chunk once the caller has stored it."""
-        sizes, expected = [0, *accumulate(shard.size or 0 for shard in self.shards)], None
-        if self.on_progress:
-            self.on_progress(documents, expected)
-        for chunk in chunks:
-            yield chunk
-            documents += chunk.documents
-            if not chunk.end.items and sizes[chunk.end.shard]:
-                expected = documents * sizes[-1] // sizes[chunk.end.shard]
-            if self.on_error:
-                for broken in chunk.broken:
-                    self.on_error(broken)
-            if self.on_progress:
-                self.on_progress(documents, expected)
+def _to_file(
+    job: Job, chunks: Chunks, notes: Report, files: list[Path], *, resume: bool, overwrite: bool
+) -> tuple[Totals, int]:
+    """Give the totals, and the number of documents that were done before resuming."""
+    fingerprint = {"model": job.model_digest(), "input": files_digest(files), **job.options()}
+    with open_run(job.output, fingerprint, resume=resume, overwrite=overwrite) as run:
+        totals, resumed = run.state.totals, run.state.totals.documents
+        try:
+            with closing(chunks(run.state.position, totals, run.parts)) as source:
+                for chunk in source:
+                    run.add(chunk)
+            run.publish(notes, job.language())
+        except (RelextError, OSError) as error:
+            if not run.has_work:
+                raise
+            raise RelextError(
+                f"{error}\nThe work so far is kept in {run.folder}; --resume goes on from it."
+            ) from error
+    return totals, resumed
 
 
-def _input_files(inputs: Paths, job: Job, report: Report) -> list[Path]:
-    """List the input, without what this run or an earlier one wrote into its folders."""
+def _to_stream(job: Job, chunks: Chunks, notes: Report) -> Totals:
+    output, totals = job.output, Totals()
+
+    def data() -> Iterator[bytes]:
+        with closing(chunks(Position(), totals, None)) as source:
+            for chunk in source:
+                totals.add(chunk)
+                yield chunk.data
+
+    if output.is_appendable:
+        is_standard = output.path == STANDARD_STREAM
+        with nullcontext(sys.stdout.buffer) if is_standard else output.path.open("wb") as file:
+            for piece in chain([output.header()], data()):
+                file.write(piece)
+                file.flush()
+    else:
+        output.convert(chain.from_iterable(map(bytes.splitlines, data())), notes, job.language())
+    return totals
+
+
+def _files_to_mine(inputs: Paths, output: Output, format: str | None, notes: Report) -> list[Path]:
+    """List the input. Earlier results are part of it if they are named, or are all there is."""
     paths = [Path(inputs)] if isinstance(inputs, str | Path) else [Path(path) for path in inputs]
-    if any(map(job.output.holds, paths)):
-        raise RelextError(f"The output {job.output.path} would replace the input.")
-    found = input_files(paths, job.reading.get("format"), report=report)
-    files = [file for file in found if not is_run_file(file) and not job.output.holds(file)]
+    folders = {path.resolve() for path in paths if path.is_dir()}
+    is_recognisable = output.format in ("parquet", RECOGNISED.get(suffix(output.path)))
+    if not (output.is_stream or is_recognisable or folders.isdisjoint(output.folder.parents)):
+        raise RelextError(
+            f"{output.path} is inside an input folder, where a later run would take it for input. "
+            "Write it elsewhere, or as .csv or .jsonl."
+        )
+    files = [file for file in input_files(paths, format, report=notes) if not is_run_file(file)]
     if not files:
         raise RelextError("There are no input files.")
-    return files
-
-
-def _fingerprint(job: Job, files: list[Path]) -> dict[str, Any]:
-    return {"model": job.model_digest(), "input": files_digest(files), **job.options()}
+    earlier = set(filter(holds_results, {*files} - {*paths}))
+    if len(earlier) == len(files):
+        return files
+    for file in sorted(earlier):
+        Cursor(str(file), notes).lost("files of earlier results, which are mined only if named")
+    return [file for file in files if file not in earlier]

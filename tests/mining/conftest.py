@@ -1,5 +1,6 @@
 import json
 import multiprocessing
+import runpy
 from pathlib import Path
 
 import pytest
@@ -7,12 +8,15 @@ import spacy
 
 RULES = Path(__file__).with_name("rules.py")
 
+# Every process that a test starts is then spared the seconds that these take to import.
+multiprocessing.set_forkserver_preload(["spacy_relext.mining", "spacy_transformers"])
+
 
 @pytest.fixture(scope="session")
 def rules_path(tmp_path_factory):
     """A pipeline of rules, whose results are known. It needs `rules.py` as its code."""
     spacy.util.import_file("python_code", RULES)
-    nlp = spacy.blank("en")
+    nlp = spacy.blank("xx")  # Loads faster than English.
     nlp.add_pipe("entity_ruler").add_patterns(
         [
             {"label": "Chemical", "pattern": [{"LOWER": "lithium"}]},
@@ -25,13 +29,17 @@ def rules_path(tmp_path_factory):
     return path
 
 
+def command(model, inputs, output, *options):
+    rules = ["--code", RULES, "--batch-size", 4]
+    return ["relext", "extract", model, inputs, "-o", output, *rules, *options]
+
+
 @pytest.fixture
 def extract(spacy_cli, rules_path):
     """Run `spacy relext extract` with the rules, in batches of four."""
 
     def run(inputs, output, *options, model=rules_path, stdin=None):
-        arguments = [model, inputs, "-o", output, "--code", RULES, "--batch-size", 4, *options]
-        return spacy_cli("relext", "extract", *arguments, stdin=stdin)
+        return spacy_cli(*command(model, inputs, output, *options), stdin=stdin)
 
     return run
 
@@ -42,8 +50,8 @@ def make_corpus(tmp_path, monkeypatch):
 
     `changes` maps an id to keys for its record, or to a line that replaces it.
     """
-    monkeypatch.setattr("spacy_relext.mining.inputs.SHARD_BYTES", 1)
-    monkeypatch.setattr("spacy_relext.mining.spool.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("spacy_relext.mining.shards.SHARD_BYTES", 1)
+    monkeypatch.setattr("spacy_relext.mining.checkpoints.CHECKPOINT_SECONDS", 0)
 
     def line(number, change):
         record = {"id": str(number), "text": f"Case {number}. Lithium caused tremor."}
@@ -62,11 +70,13 @@ def make_corpus(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def in_child():
-    """Run a function in a forked process, and give its exit status."""
+def extract_in_child(rules_path):
+    """Like `extract`, in a process that may die. Gives its exit status; `child.py` has the rest."""
 
-    def run(function):
-        child = multiprocessing.get_context("fork").Process(target=function)
+    def run(inputs, output, *options, **mishaps):
+        settings = {"arguments": command(rules_path, inputs, output, *options), "mishaps": mishaps}
+        script = str(RULES.with_name("child.py"))
+        child = multiprocessing.Process(target=runpy.run_path, args=(script, settings))
         child.start()
         child.join()
         return child.exitcode

@@ -1,15 +1,21 @@
 import csv
 import gzip
+import io
 import json
+import multiprocessing
+import os
 import shutil
-from types import SimpleNamespace
+import sys
+import tarfile
+from importlib.util import find_spec
 
 import pandas
 import pytest
 import spacy
 
-from spacy_relext.formats import read_records
+from spacy_relext.formats import read_records, write_records
 from spacy_relext.mining import COLUMNS, extract_records, extract_to_file
+from spacy_relext.records import Entity, Mention, Record, Relation
 
 ALL_IDS = [str(number) for number in range(30)]
 
@@ -32,12 +38,30 @@ def test_results_keep_their_order_with_any_number_of_workers(extract, make_corpu
     assert {p.name for p in tmp_path.iterdir()} == {"corpus", "one.jsonl", "two.jsonl", "pids"}
 
 
-def test_spawned_workers_load_the_pipeline_and_its_code(
-    extract, make_corpus, tmp_path, monkeypatch
-):
-    monkeypatch.setattr("spacy_relext.mining.workers.sys", SimpleNamespace(platform="darwin"))
-    assert extract(make_corpus(), tmp_path / "o.jsonl", "--workers", 2).exit_code == 0
-    assert ids(tmp_path / "o.jsonl") == ALL_IDS
+def test_by_default_this_process_is_not_forked(extract, make_corpus, tmp_path):
+    corpus = make_corpus({0: {"meta": {"note": str(tmp_path / "pids")}}})
+    assert extract(corpus, tmp_path / "o.jsonl", "--workers", 2).exit_code == 0
+    _, _, parent, loads = (tmp_path / "pids").read_text().split()
+    assert loads == "1"
+    assert parent != str(os.getpid()) or multiprocessing.get_start_method() == "spawn"
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_a_transformer_runs_under_each_start_method(root, tmp_path, method):
+    with tarfile.open(root / "tests/released/version_1.tar.xz") as archive:
+        archive.extractall(tmp_path)
+    model, corpus = tmp_path / "sor_trf", root / "assets/demo/dev.jsonl"
+    options = {"given_entities": True, "threshold": 0}
+    assert extract_to_file(model, corpus, tmp_path / "one.csv", **options).relations
+    default = multiprocessing.get_start_method()
+    multiprocessing.set_start_method(method, force=True)
+    try:
+        extract_to_file(model, corpus, tmp_path / "two.csv", workers=2, **options)
+    finally:
+        multiprocessing.set_start_method(default, force=True)
+    one, two = (pandas.read_csv(tmp_path / name) for name in ("one.csv", "two.csv"))
+    pandas.testing.assert_frame_equal(one, two, atol=1e-4)
 
 
 def test_progress_estimates_the_total(rules_path, make_corpus, tmp_path):
@@ -73,8 +97,8 @@ def test_tables(extract, make_corpus, tmp_path, name):
 
 
 def test_parquet_is_a_folder_of_parts(extract, make_corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr("spacy_relext.mining.tables._ROWS_PER_GROUP", 5)
-    monkeypatch.setattr("spacy_relext.mining.tables._GROUPS_PER_PART", 2)
+    monkeypatch.setattr("spacy_relext.mining.table_files._ROWS_PER_GROUP", 5)
+    monkeypatch.setattr("spacy_relext.mining.table_files._GROUPS_PER_PART", 2)
     corpus, output = make_corpus(), tmp_path / "o.parquet"
     extract(corpus, output)
     assert [len(pandas.read_parquet(part)) for part in sorted(output.iterdir())] == [10, 10, 10]
@@ -152,10 +176,76 @@ def test_an_output_is_replaced_only_when_asked(extract, make_corpus, tmp_path):
     assert "would replace the input" in extract(output, output, "--overwrite").stderr
 
 
-def test_an_output_inside_the_input_folder_is_not_read(extract, make_corpus):
-    corpus = make_corpus({29: "{oops"})
-    for _ in range(2):
-        assert "Documents: 29\n" in extract(corpus, corpus / "o.jsonl", "--overwrite").stdout
+def test_earlier_results_in_an_input_folder_are_mined_only_if_named(extract, make_corpus):
+    corpus = make_corpus({0: {"text": "Nothing."}, 29: "{oops"})
+    for name in ("o.jsonl", "o.jsonl", "o.csv.gz", "o.spacy", "o.parquet", "o.tsv", "o.csv.gz"):
+        result = extract(corpus, corpus / name, "--overwrite")
+        assert "Documents: 29\n" in result.stdout
+        assert "Skipped records: 1 " in result.stdout
+    assert "earlier results, which are mined only if named: 4" in result.stdout
+    assert "Documents: 58\n" in extract(corpus, "-", corpus / "o.jsonl").stderr
+    # Nothing would show that this file holds results.
+    assert "inside an input folder" in extract(corpus, corpus / "o.pubtator").stderr
+    for number in range(3):
+        (corpus / f"{number}.jsonl").unlink()
+    (corpus / "only").mkdir()
+    (corpus / "o.jsonl").move_into(corpus / "only")
+    assert "Documents: 29\n" in extract(corpus / "only", "-").stderr
+
+
+@pytest.mark.parametrize("name", ["0.jsonl", "gold.jsonl", "notes.csv"])
+def test_an_input_in_a_folder_is_never_overwritten(extract, make_corpus, name):
+    corpus = make_corpus()
+    (corpus / "notes.csv").write_text("id,text\n1,Lithium caused tremor.\n")
+    entities = [Entity("A", [Mention(0, 1)]), Entity("B", [Mention(2, 3)])]
+    write_records([Record("a b", "1", entities, [Relation(0, 1, "r")])], corpus / "gold.jsonl")
+    before = (corpus / name).read_bytes()
+    assert "would replace the input" in extract(corpus, corpus / name, "--overwrite").stderr
+    assert (corpus / name).read_bytes() == before
+
+
+@pytest.mark.parametrize("output", ["o.csv", "o.jsonl", "-"])
+def test_no_documents_at_all_is_a_failure(extract, tmp_path, monkeypatch, output):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty.xml").write_text("<PubmedArticleSet></PubmedArticleSet>")
+    result = extract("empty.xml", output)
+    assert result.exit_code == 1
+    assert "no documents" in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["empty.xml"]
+
+
+def test_broken_annotations_matter_only_if_they_are_used(extract, make_corpus, tmp_path):
+    changes = {number: {"entities": []} for number in range(30)}
+    changes[3] = {"entities": [{"label": "A", "mentions": [{"start": 5, "end": 500}]}]}
+    corpus = make_corpus(changes)
+    assert extract(corpus, tmp_path / "o.jsonl").exit_code == 0
+    assert ids(tmp_path / "o.jsonl") == ALL_IDS
+    assert "Skipped records: 1 " in extract(corpus, tmp_path / "g.csv", "--given-entities").stdout
+
+
+def test_tables_give_the_section_and_year_of_real_articles(extract, tmp_path):
+    (tmp_path / "a.nbib").write_text(
+        "PMID- 7\nDP  - 1999 Dec\nTI  - A case.\nAB  - Lithium caused tremor.\n\n"
+        "PMID- 8\nTI  - Lithium.\nAB  - A tremor came.\n"
+    )
+    extract(tmp_path / "a.nbib", tmp_path / "o.parquet")
+    frame = pandas.read_parquet(tmp_path / "o.parquet").fillna({"year": 0})
+    assert frame[["section", "year"]].values.tolist() == [
+        ["abstract", 1999],
+        ["title; abstract", 0],
+    ]
+
+
+def test_a_threshold_replaces_the_pipelines_own(spacy_cli, trained_path, root, tmp_path):
+    def scores(threshold):
+        arguments = [trained_path, root / "assets/demo/dev.jsonl", "--threshold", threshold]
+        result = spacy_cli("relext", "extract", *arguments, "-o", "-", "--to", "tsv")
+        return sorted(pandas.read_csv(io.StringIO(result.stdout), sep="\t")["score"])
+
+    every = scores(0)
+    middle = every[len(every) * 3 // 4]
+    assert every[0] < 0.1
+    assert scores(middle) == [score for score in every if score >= middle]
 
 
 def test_every_document_has_a_name_of_its_own(extract, tmp_path, monkeypatch):
@@ -182,7 +272,10 @@ def test_every_document_has_a_name_of_its_own(extract, tmp_path, monkeypatch):
         ("o.csv", ["--gpu-id", 99], "Cannot use GPU 99"),
         ("-", ["--resume"], "can be resumed"),
         ("-", ["--to", "parquet"], "to a folder"),
-        ("-", ["--ray", "local"], "not pipes"),
+        ("-", ["--ray", "local"], "pass --workers N"),
+        ("o.csv", ["--threshold", 0.5], "takes a threshold"),
+        ("s3://bucket/o.csv", [], "not a local path"),
+        ("s3://bucket/o.parquet", ["--overwrite"], "not a local path"),
     ],
 )
 def test_bad_options_leave_nothing_behind(
@@ -193,6 +286,16 @@ def test_bad_options_leave_nothing_behind(
     assert result.exit_code == 1
     assert message in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["corpus"]
+
+
+def test_ray_starts_no_cluster_through_its_environment(extract, make_corpus, monkeypatch):
+    monkeypatch.setenv("RAY_ADDRESS", "local")
+    assert "pass --workers N" in extract(make_corpus(), "-", "--ray", "auto").stderr
+
+
+def test_ray_says_why_it_cannot_run(extract, make_corpus):
+    reason = "not pipes" if find_spec("ray") or sys.version_info < (3, 15) else "needs Python 3.14"
+    assert reason in extract(make_corpus(), "-", "--ray", "auto").stderr
 
 
 def test_an_unusable_pipeline_is_refused_at_once(extract, make_corpus, tmp_path):

@@ -1,3 +1,6 @@
+import json
+import zlib
+
 import pandas
 import pytest
 import spacy
@@ -5,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_relext.mining import COLUMNS, extract_records, relation_rows
-from spacy_relext.records import Entity, Evidence, Mention, Record, Relation
-from spacy_relext.records.errors import RecordError
+from spacy_relext.records import Entity, Evidence, Mention, Passage, Record, Relation
+from spacy_relext.records.errors import RecordError, RelextError
 
 TEXT = "Lithium was started. All was well. On lithium she\nshook. Then came a tremor."
 ENTITIES = [
@@ -16,13 +19,16 @@ ENTITIES = [
 
 
 def test_a_row_quotes_the_evidence():
-    relation = Relation(0, 1, "CID", 0.9, evidence=Evidence((0, 7), (69, 75), ((12, 19),)))
-    [row] = relation_rows(Record(TEXT, "7", ENTITIES, [relation, Relation(1, 0, None)]))
+    evidence, passages = Evidence((0, 7), (69, 75), ((12, 19),)), [Passage(0, 76, "results")]
+    relations = [Relation(0, 1, "CID", 0.9, False, evidence, {"dose": "β"}), Relation(1, 0, None)]
+    [row] = relation_rows(Record(TEXT, "7", ENTITIES, relations, passages, meta={"year": 2001.0}))
+    assert json.loads(row["meta"]) == {"dose": "β"}
     assert list(row) == list(COLUMNS)
     assert list(row.values()) == [
         *("7", "Lithium", "Chemical", "D008094", "CID", "tremor", "Disease", None, 0.9),
         *("Lithium was started. … Then came a tremor.", "started"),
         *("Lithium", 0, 7, "tremor", 69, 75, False),
+        *("results", 2001, row["meta"], None, zlib.crc32(TEXT.encode())),
     ]
 
 
@@ -63,6 +69,16 @@ def test_a_refused_record_raises_unless_it_is_handled(rules_path):
         list(extract_records(nlp, texts))
     assert [r.text for r in extract_records(nlp, texts, on_error=broken.append)] == ["a", "c"]
     assert [item.place.document for item in broken] == ["x"]
+
+
+def test_a_threshold_holds_for_one_call_alone(trained_path):
+    nlp, text = spacy.load(trained_path), "Lithium caused tremor, and aspirin relieved headache."
+    usual = len(nlp(text)._.relations)
+    records = extract_records(nlp, [text, text], threshold=0, batch_size=1)
+    assert len(next(records).relations) > usual
+    assert len(nlp(text)._.relations) == usual
+    with pytest.raises(RelextError, match="from 0 to 1"):
+        list(extract_records(nlp, [text], threshold=50))
 
 
 @pytest.mark.parametrize("given_entities", [False, True])

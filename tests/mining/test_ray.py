@@ -1,4 +1,4 @@
-"""Real Ray clusters on loopback. Ray runs in processes of its own, since other tests fork."""
+"""A real Ray cluster on loopback. Ray runs in processes of its own, which end with the tests."""
 
 import ipaddress
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from spacy_relext.mining.inputs import SHARD_BYTES
+from spacy_relext.mining.shards import SHARD_BYTES
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or not find_spec("ray"), reason="needs Linux and the ray extra"
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.skipif(
 
 HERE = Path(__file__).parent
 PATIENCE = 300
-LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def environment():
     """Ray's files go to a folder whose path is short enough for its sockets."""
     with tempfile.TemporaryDirectory(prefix="ray", dir="/tmp", ignore_cleanup_errors=True) as home:
         own = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-        yield own | {"HOME": home, "RAY_TMPDIR": home}
+        yield own | PRIVATE | {"HOME": home, "RAY_TMPDIR": home}
 
 
 @contextmanager
@@ -46,7 +46,7 @@ def running(command, environment):
 
 @pytest.fixture
 def two_nodes(environment):
-    with running([HERE / "two_nodes.py"], environment | {"RAY_USAGE_STATS_ENABLED": "0"}) as nodes:
+    with running([HERE / "two_nodes.py"], environment) as nodes:
         address = nodes.stdout.readline().strip()
         assert address.startswith("127.0.0.1:"), address or nodes.stderr.read()
         assert_private(nodes)
@@ -59,16 +59,16 @@ def driver(rules_path, environment):
     def start(corpus, output, address, *options):
         command = ["-m", "spacy", "relext", "extract", rules_path, corpus, "-o", output]
         command += ["--code", HERE / "rules.py", "--batch-size", 4, "--ray", address, *options]
-        return running(command, environment | ({} if address == "local" else LOOPBACK))
+        return running(command, environment)
 
     return start
 
 
 @pytest.fixture
 def corpus(make_corpus, tmp_path):
-    """Four shards. Record 15 has a fuse, and 0 and 29 wait at gates."""
+    """Four shards. Record 15 has a fuse, and 4 waits at a gate."""
     metas = {number: {"note": str(tmp_path / "seen")} for number in range(30)}
-    for number, kind, name in [(0, "gate", "first"), (15, "fuse", "fuse"), (29, "gate", "last")]:
+    for number, kind, name in [(4, "gate", "first"), (15, "fuse", "fuse")]:
         metas[number][kind] = str(tmp_path / name)
     changes = {number: {"meta": meta} for number, meta in metas.items()}
     folder = make_corpus(changes | {6: "{", 22: {"text": "REFUSE"}})
@@ -100,58 +100,50 @@ def wait_for(condition, process):
 
 
 def assert_private(process):
-    import ray  # noqa: F401  (brings psutil)
+    import ray  # noqa: F401  (brings psutil, unless an older one is there)
     from psutil import Process
 
+    connections = getattr(Process, "net_connections", None) or Process.connections
     family = Process(process.pid).children(recursive=True)
     assert not [member for member in family if "dashboard.py" in " ".join(member.cmdline())]
-    sockets = [s for member in (Process(process.pid), *family) for s in member.net_connections()]
+    sockets = [s for member in (Process(process.pid), *family) for s in connections(member)]
     assert any(socket.status == "LISTEN" for socket in sockets)
     hosts = {ipaddress.ip_address(end.ip) for s in sockets for end in (s.laddr, s.raddr) if end}
     assert all((getattr(host, "ipv4_mapped", None) or host).is_loopback for host in hosts), hosts
 
 
-def test_two_nodes_survive_a_killed_worker(
-    two_nodes, driver, extract, corpus, expected, in_child, content, tmp_path
+def test_two_nodes_resume_a_run_and_survive_a_killed_worker(
+    two_nodes, driver, extract, corpus, expected, extract_in_child, content, tmp_path, monkeypatch
 ):
     output, parts = tmp_path / "o.csv", tmp_path / "o.csv.unfinished/parts"
+    assert extract_in_child(corpus, output, killed_at_rename=3) == -signal.SIGKILL
+    (tmp_path / "seen").write_text("")
     (tmp_path / "fuse").touch()
     (tmp_path / "first").touch()
-    with driver(corpus, output, two_nodes) as process:
-        # While one node is held at the first record, the other dies and then does the rest.
+    # The third worker finds no room.
+    with driver(corpus, output, two_nodes, "--resume", "--workers", 3) as process:
+        # While one node is held in the first shard, the other dies and then does the rest.
         wait_for(lambda: all((parts / name).exists() for name in "123"), process)
+        assert_private(process)
         shutil.copytree(parts.parent, tmp_path / "copy.csv.unfinished")
         (tmp_path / "first").unlink()
         printed, errors = process.communicate(timeout=PATIENCE)
     assert process.returncode == 3, errors
     assert content(output) == expected
-    assert "Documents: 28\n" in printed
+    assert "Documents: 28 (4 before resuming)\n" in printed
     assert "a citation was deleted: 1" in printed
     ids, workers, nodes, loads = zip(*seen(tmp_path), strict=True)
     assert len({worker for id, worker in zip(ids, workers, strict=True) if id == "15"}) == 2
     assert len(set(nodes)) == 2
     assert set(loads) == {"1"}
 
-    # The copy is what a killed driver leaves. From the middle of a part on, no work is repeated.
+    # The copy is what a killed driver leaves. From the middle of a part on, no work is repeated,
+    # so the cluster is not even joined.
     (tmp_path / "fuse").touch()
-    assert in_child(lambda: extract(corpus, tmp_path / "copy.csv", "--resume")) == -signal.SIGKILL
+    monkeypatch.delattr("ray.init")
+    copy = tmp_path / "copy.csv"
+    assert extract_in_child(corpus, copy, "--resume") == -signal.SIGKILL
     (tmp_path / "seen").write_text("")
-    assert extract(corpus, tmp_path / "copy.csv", "--resume", "--ray", "local").exit_code == 3
-    assert content(tmp_path / "copy.csv") == expected
+    assert extract(corpus, copy, "--resume", "--ray", two_nodes).exit_code == 3
+    assert content(copy) == expected
     assert not seen(tmp_path)
-
-
-def test_a_local_cluster_stays_on_loopback_and_resumes_a_run(
-    extract, driver, corpus, expected, in_child, content, tmp_path
-):
-    output = tmp_path / "o.csv"
-    (tmp_path / "fuse").touch()
-    assert in_child(lambda: extract(corpus, output)) == -signal.SIGKILL
-    (tmp_path / "last").touch()
-    with driver(corpus, output, "local", "--resume", "--workers", 1) as process:
-        wait_for(lambda: seen(tmp_path)[-1][0] == "29", process)
-        assert_private(process)
-        (tmp_path / "last").unlink()
-        printed, errors = process.communicate(timeout=PATIENCE)
-    assert "Documents: 28 (13 before resuming)" in printed, errors
-    assert content(output) == expected

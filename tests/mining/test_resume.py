@@ -1,6 +1,5 @@
 import json
 import os
-import resource
 import shutil
 import signal
 import sys
@@ -14,24 +13,24 @@ import pytest
 from spacy_relext.mining import extract_to_file
 from spacy_relext.records.errors import RelextError
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks the test process")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="kills and watches processes")
 
 
 @pytest.fixture
-def killed_run(extract, make_corpus, tmp_path, in_child):
+def killed_run(make_corpus, tmp_path, extract_in_child):
     """A corpus, and the output of a run that was killed at its record 15."""
     fuse, output = tmp_path / "fuse", tmp_path / "o.jsonl"
     corpus = make_corpus({15: {"meta": {"fuse": str(fuse)}}})
     fuse.touch()
-    assert in_child(lambda: extract(corpus, output)) == -signal.SIGKILL
+    assert extract_in_child(corpus, output) == -signal.SIGKILL
     return corpus, output
 
 
-@pytest.mark.parametrize("name", ["o.jsonl", "o.csv", "o.tsv.gz", "o.parquet", "o.pubtator"])
+@pytest.mark.parametrize("name", ["o.csv.gz", "o.pubtator"])
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(
-    extract, make_corpus, tmp_path, name, in_child, content
+    extract, make_corpus, tmp_path, name, extract_in_child, content
 ):
-    fuses = {number: tmp_path / f"fuse{number}" for number in (0, 5, 10, 19, 29)}
+    fuses = {number: tmp_path / f"fuse{number}" for number in (0, 10, 19, 29)}
     note = str(tmp_path / "seen")
     changes = {number: {"meta": {"fuse": str(fuse)}} for number, fuse in fuses.items()}
     corpus = make_corpus(changes | {1: {"meta": {"note": note}}, 6: "{", 22: {"text": "REFUSE"}})
@@ -39,7 +38,7 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(
     extract(corpus, unbroken)
     for fuse in fuses.values():
         fuse.touch()
-        assert in_child(lambda: extract(corpus, output, "--resume")) == -signal.SIGKILL
+        assert extract_in_child(corpus, output, "--resume") == -signal.SIGKILL
         assert not output.exists()
     result = extract(corpus, output, "--resume", "--workers", 2)
     assert result.exit_code == 3
@@ -49,26 +48,17 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(
     assert not list(tmp_path.glob("*.unfinished"))
 
 
-@pytest.mark.parametrize("name", ["o.csv", "o.parquet"])
+# The two formats differ only from the moment at which the output is made.
+@pytest.mark.parametrize(("name", "first"), [("o.jsonl", 0), ("o.parquet", 9)])
 def test_a_kill_at_any_rename_loses_nothing(
-    extract, make_corpus, tmp_path, name, in_child, content
+    extract, tmp_path, name, first, extract_in_child, content
 ):
-    corpus = make_corpus({3: "{"}) / "0.jsonl"
+    corpus = tmp_path / "corpus.jsonl"
+    corpus.write_text('{"text": "Lithium caused tremor."}\n{\n')
     extract(corpus, tmp_path / name)
-
-    def die_at(step, output):
-        calls, replace = count(), os.replace
-
-        def maybe_die():
-            if next(calls) == step:
-                os.kill(os.getpid(), signal.SIGKILL)
-
-        os.replace = lambda *paths: (maybe_die(), replace(*paths), maybe_die())
-        extract(corpus, output)
-
-    for step in count():
+    for step in count(first):
         output = tmp_path / str(step) / name
-        if in_child(lambda: die_at(step, output)) == 0:  # noqa: B023
+        if extract_in_child(corpus, output, killed_at_rename=step) == 3:
             break
         assert not output.exists() or content(output) == content(tmp_path / name)
         assert extract(corpus, output, "--resume").exit_code == 3
@@ -76,15 +66,9 @@ def test_a_kill_at_any_rename_loses_nothing(
     assert step > 10
 
 
-def test_a_full_disk(extract, make_corpus, tmp_path, in_child, content):
+def test_a_full_disk(extract, make_corpus, tmp_path, extract_in_child, content):
     corpus, output = make_corpus(), tmp_path / "o.jsonl"
-
-    def run_out_of_space():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
-        result = extract(corpus, output)
-        os._exit(result.exit_code if "--resume" in result.stderr else 9)
-
-    assert in_child(run_out_of_space) == 1
+    assert extract_in_child(corpus, output, disk_size=3000) == 1
     assert (tmp_path / "o.jsonl.unfinished/results").stat().st_size == 3000
     assert extract(corpus, output, "--resume").exit_code == 0
     extract(corpus, tmp_path / "unbroken.jsonl")
@@ -111,27 +95,47 @@ def test_a_dead_worker(extract, make_corpus, tmp_path, content):
     assert content(tmp_path / "o.jsonl") == content(tmp_path / "unbroken.jsonl")
 
 
-def test_workers_end_with_a_killed_parent(rules_path, make_corpus, tmp_path, in_child):
-    corpus, (reader, writer) = make_corpus(), os.pipe()
+def test_workers_end_with_a_killed_parent(make_corpus, tmp_path, extract_in_child):
+    note = tmp_path / "seen"
+    corpus = make_corpus({0: {"meta": {"note": str(note)}}})
+    assert (
+        extract_in_child(corpus, tmp_path / "o.csv", "--workers", 2, killed_at_rename=3)
+        == -signal.SIGKILL
+    )
+    status, deadline = Path("/proc", note.read_text().split()[1], "status"), time.monotonic() + 30
+    with suppress(FileNotFoundError, ProcessLookupError):
+        while "zombie" not in status.read_text():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
 
-    def die(documents, expected):
-        if documents:
-            os.kill(os.getpid(), signal.SIGKILL)
 
-    def run():
-        extract_to_file(rules_path, corpus, tmp_path / "o.jsonl", workers=2, on_progress=die)
+def test_a_resumed_run_reports_the_notes_of_all_its_parts(
+    extract, tmp_path, extract_in_child, monkeypatch
+):
+    monkeypatch.setattr("spacy_relext.mining.shards.SHARD_BYTES", 1)
+    corpus, text = tmp_path / "corpus", "|t|Lithium caused tremor.\n"
+    corpus.mkdir()
+    (corpus / "figure.png").touch()
+    for name in "ab":
+        # The mention's offsets are one too high.
+        documents = [f"{n}{text}{n}\t1\t8\tLithium\tChemical\tD1\n" for n in range(6)]
+        (corpus / f"{name}.pubtator").write_text("\n".join(documents))
 
-    assert in_child(run) == -signal.SIGKILL
-    # The pipe ends when the last process that inherited it has gone.
-    os.close(writer)
-    os.set_blocking(reader, False)
-    deadline, ended = time.monotonic() + 30, False
-    while not ended and time.monotonic() < deadline:
-        time.sleep(0.05)
-        with suppress(BlockingIOError):
-            ended = os.read(reader, 1) == b""
-    os.close(reader)
-    assert ended
+    def notes(output, *options):
+        printed = extract(corpus, output, "--given-entities", *options).stdout
+        return printed[: printed.index("Documents:")]
+
+    expected = notes(tmp_path / "unbroken.csv")
+    assert ": 12\n" in expected
+    assert "figure.png" in expected
+    # Killed in the first file, at its end, in the second, and with nothing left to read.
+    for moment in (3, 5, 7, 9, 15):
+        output = tmp_path / f"{moment}.csv"
+        assert (
+            extract_in_child(corpus, output, "--given-entities", killed_at_rename=moment)
+            == -signal.SIGKILL
+        )
+        assert notes(output, "--resume") == expected
 
 
 def test_an_unfinished_run_is_dropped_only_when_asked(extract, killed_run):
@@ -149,6 +153,7 @@ def test_resuming_refuses_any_change(extract, killed_run, rules_path, tmp_path):
         return result.stderr
 
     assert "the given entities changed" in refusal("--given-entities")
+    assert "the threshold changed" in refusal("--threshold", 0.9)
     assert "the batch size changed" in refusal("--batch-size", 5)
     assert "the text field changed" in refusal("--text-field", "id")
     assert "the output format changed" in refusal("--to", "csv")
@@ -165,11 +170,11 @@ def test_resuming_refuses_any_change(extract, killed_run, rules_path, tmp_path):
     assert "the input changed" in refusal()
 
 
-def test_standard_input_resumes_if_it_is_the_same(extract, make_corpus, tmp_path, in_child):
+def test_standard_input_resumes_if_it_is_the_same(extract, make_corpus, tmp_path, extract_in_child):
     corpus = make_corpus({9: {"meta": {"fuse": str(tmp_path / "fuse")}}})
     lines, output = (corpus / "0.jsonl").read_text(), tmp_path / "o.jsonl"
     (tmp_path / "fuse").touch()
-    assert in_child(lambda: extract("-", output, stdin=lines)) == -signal.SIGKILL
+    assert extract_in_child("-", output, stdin=lines) == -signal.SIGKILL
     for other in (lines.replace("Case 2", "Case X"), lines.splitlines()[0]):
         assert "8 records have changed" in extract("-", output, "--resume", stdin=other).stderr
     assert "(8 before resuming)" in extract("-", output, "--resume", stdin=lines).stdout

@@ -1,4 +1,6 @@
 import csv
+import json
+from pathlib import Path
 
 import duckdb
 import pandas
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 from spacy_relext.formats import write_records
 from spacy_relext.mining import COLUMNS, relation_rows
 from spacy_relext.mining.summary import summarize
-from spacy_relext.mining.tables import delimited_lines, header_line, write_parquet_parts
+from spacy_relext.mining.table_files import delimited_lines, header_line, write_parquet_parts
 from spacy_relext.records import Entity, Mention, Record, Relation
 from spacy_relext.records.errors import RelextError
 
@@ -61,7 +63,7 @@ def test_findings(spacy_cli, tmp_path, name):
         **{"head": "Lithium", "head_type": "Thing", "head_id": "D1", "label": "causes"},
         **{"tail": "tremor", "tail_type": "Thing", "tail_id": "", "documents": "2"},
         **{"score": "0.9", "evidence": "Li+ and Tremor (02).", "document": "02"},
-        "sources": "02; 01",
+        **{"sources": "02; 01", "section": "", "year": "", "meta": ""},
     }
     assert [(r["head"], r["label"], r["tail"], r["documents"]) for r in rows[1:]] == [
         ("a", "binds", "b", "2"),
@@ -109,6 +111,78 @@ def test_sources_are_the_ten_best_documents(tmp_path):
     summarize(results, tmp_path / "s.csv")
     [row] = read(tmp_path / "s.csv")
     assert (row["documents"], row["sources"]) == ("15", "14; 13; 12; 11; 10; 9; 8; 7; 6; 5")
+
+
+def test_all_sources_have_a_row_each(spacy_cli, tmp_path):
+    records = [record(str(n), "a", "b", n / 20) for n in range(15)]
+    records += [record(str(n), "a", "c", n / 16) for n in range(15)]
+    records[3].meta["year"], records[3].relations[0].meta["checked"] = "1987", True
+    command = ["relext", "summarize", save(records, tmp_path / "r.csv"), "-o", tmp_path / "s.csv"]
+    assert "Wrote 2 findings" in spacy_cli(*command, "--all-sources").stdout
+    rows = read(tmp_path / "s.csv")
+    assert [(row["tail"], row["documents"], row["evidence"]) for row in rows] == [
+        (tail, "15", f"a and {tail} ({n}).") for tail in "cb" for n in reversed(range(15))
+    ]
+    assert (rows[-4]["year"], json.loads(rows[-4]["meta"])) == ("1987", {"checked": True})
+
+
+@pytest.mark.parametrize("name", ["r.csv", "r.parquet", "r.jsonl"])
+def test_files_that_use_one_id_for_different_texts_are_kept_apart(
+    extract, tmp_path, monkeypatch, name
+):
+    monkeypatch.chdir(tmp_path)
+    Path("in").mkdir()
+    # Rows of one file that share an id are one document, and so are copies of a text.
+    Path("in/a.csv").write_text("id,text\n1,Lithium tremor\n2,Lithium tremor\n2,A lithium tremor\n")
+    Path("in/b.csv").write_text("id,text\n1,More lithium tremor\n3,Lithium tremor\n")
+    Path("in/c.csv").write_text("id,text\n1,Lithium tremor\n3,Lithium tremor\n")
+    assert extract("in", name).exit_code == 0
+    summarize(name, "s.csv")
+    [row] = read(Path("s.csv"))
+    assert sorted(row["sources"].split("; ")) == ["1 (in/a.csv)", "1 (in/b.csv)", "2", "3"]
+    assert row["documents"] == "4"
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+@pytest.mark.parametrize(
+    ("text", "sources"),
+    [
+        ('{{"id": "7", "text": "{}: lithium tremor"}}', "7 (old.{0}); 7 (new.{0})"),
+        ("PMID- 7\nTI  - {}: lithium tremor\nJT  - Brain\n", "7"),
+    ],
+)
+def test_only_a_pubmed_citation_stays_one_document_across_runs(
+    extract, tmp_path, monkeypatch, format, text, sources
+):
+    monkeypatch.chdir(tmp_path)
+    for version in ("old", "new"):
+        extract("-", f"{version}.{format}", stdin=text.format(version))
+    summarize([f"old.{format}", f"new.{format}"], "s.csv")
+    assert [row["sources"] for row in read(Path("s.csv"))] == [sources.format(format)]
+
+
+def test_a_table_of_version_1_is_read(tmp_path):
+    (tmp_path / "old.csv").write_text(
+        "\ufeffdocument,head,head_type,head_id,label,tail,tail_type,tail_id,score,evidence,bridge,"
+        "head_mention,head_start,head_end,tail_mention,tail_start,tail_end,symmetric\r\n"
+        "1,a,Thing,,causes,b,Thing,,0.9,a and b.,and,a,0,1,b,6,7,False\r\n"
+        "2,a,Thing,,causes,b,Thing,,0.7,a and b.,and,a,0,1,b,6,7,False\r\n"
+    )
+    pandas.read_csv(tmp_path / "old.csv").to_parquet(tmp_path / "old.parquet")
+    save([record("2", "a", "b", 0.5), record("3", "a", "b", 0.5)], tmp_path / "new.csv")
+    summarize(tmp_path, tmp_path / "s.csv")
+    assert [(row["sources"], row["year"]) for row in read(tmp_path / "s.csv")] == [("1; 2; 3", "")]
+
+
+def test_a_summary_may_lie_among_the_results_but_not_replace_them(tmp_path):
+    results = save(RECORDS, tmp_path / "r.csv")
+    for name in ("s.csv", "s.parquet", "s.csv"):
+        assert summarize(tmp_path, tmp_path / name, overwrite=True) == 4
+    for source in (tmp_path, results):
+        with pytest.raises(RelextError, match="would replace the input"):
+            summarize(source, results, overwrite=True)
+    with pytest.raises(RelextError, match="not a local path"):
+        summarize(results, "s3://bucket/s.csv")
 
 
 @settings(max_examples=10)

@@ -17,9 +17,11 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..formats import BrokenRecord, Report
+from ..formats.common.files import check_free
+from ..formats.common.report import PLACES_SHOWN, Tally
 from ..records.errors import RelextError
-from .chunks import Chunk
-from .inputs import Position
+from ..records.json_form import Json
+from .batches import Chunk, Position
 from .output import Output
 
 CHECKPOINT_SECONDS = 1.0
@@ -27,16 +29,31 @@ CHECKPOINT_SECONDS = 1.0
 
 @dataclass
 class Totals:
-    """The documents and relations written, and the records skipped, since the run first began."""
+    """What was written, skipped and noted by the readers since the run first began."""
 
     documents: int = 0
     relations: int = 0
     skipped: int = 0
+    notes: Report = field(default_factory=Report)
 
     def add(self, chunk: Chunk) -> None:
         self.documents += chunk.documents
         self.relations += chunk.relations
         self.skipped += len(chunk.broken)
+        if chunk.notes:
+            add_notes(self.notes, chunk.notes)
+
+
+def add_notes(report: Report, other: Json) -> None:
+    """Add the counts, repairs and losses of another report, given as a dict."""
+    report.documents += other["documents"]
+    report.mentions += other["mentions"]
+    report.relations += other["relations"]
+    for tallies, more in ((report.repaired, other["repaired"]), (report.lost, other["lost"])):
+        for reason, found in more.items():
+            tally = tallies.setdefault(reason, Tally())
+            tally.count += found["count"]
+            tally.places = [*tally.places, *found["places"]][:PLACES_SHOWN]
 
 
 @dataclass
@@ -49,7 +66,7 @@ class State:
     publishing: bool = False
 
 
-class Spool:
+class UnfinishedRun:
     def __init__(self, output: Output, state: State) -> None:
         self.output = output
         self.folder = output.folder
@@ -89,17 +106,17 @@ class Spool:
             self._next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS
 
     def publish(self, report: Report, lang: str) -> None:
-        """Move the errors and then the results to their places, unless all records failed."""
+        """Move the errors and then the results to their places, unless there is no document."""
         state, errors = self.state, self.folder / "errors"
         if not state.publishing:
-            _check_free(self.output, state.overwrite)
+            check_free(self.output.path, overwrite=state.overwrite)
             state.publishing = state.overwrite = True
             self._save()
         if not state.totals.skipped:
             self.output.errors.unlink(missing_ok=True)
         elif errors.exists():
             errors.replace(self.output.errors)
-        if state.totals.documents or not state.totals.skipped:
+        if state.totals.documents:
             self.output.publish(self.folder / "results", report, lang)
         self.discard()
 
@@ -122,32 +139,32 @@ class Spool:
 
 
 @contextmanager
-def open_spool(
+def open_run(
     output: Output, fingerprint: dict[str, Any], *, resume: bool, overwrite: bool
-) -> Iterator[Spool]:
+) -> Iterator[UnfinishedRun]:
     """Start or resume a run. Its folder outlives the block only if there is work to go on from."""
     saved = output.folder / "state"
     with _locked(output.folder):
         if resume and saved.exists():
-            spool = Spool(output, _resumed_state(saved, fingerprint))
-            spool.state.overwrite |= overwrite
-            _check_free(output, spool.state.overwrite)
-            if not spool.state.publishing:
-                spool.rewind()
+            run = UnfinishedRun(output, _resumed_state(saved, fingerprint))
+            run.state.overwrite |= overwrite
+            check_free(output.path, overwrite=run.state.overwrite)
+            if not run.state.publishing:
+                run.rewind()
         elif saved.exists() and not overwrite:
             raise RelextError(
                 f"{output.folder} holds an unfinished run. Pass --resume to go on with it, or "
                 "--overwrite to start again."
             )
         else:
-            _check_free(output, overwrite)
-            spool = Spool(output, State(fingerprint, overwrite))
-            spool.start()
+            check_free(output.path, overwrite=overwrite)
+            run = UnfinishedRun(output, State(fingerprint, overwrite))
+            run.start()
         try:
-            yield spool
+            yield run
         finally:
-            if not spool.has_work:
-                spool.discard()
+            if not run.has_work:
+                run.discard()
 
 
 @contextmanager
@@ -168,8 +185,9 @@ def _locked(folder: Path) -> Iterator[None]:
 def _resumed_state(path: Path, fingerprint: dict[str, Any]) -> State:
     try:
         saved = json.loads(path.read_bytes())
-        typed = {"position": Position(*saved["position"]), "totals": Totals(**saved["totals"])}
-        state = State(**saved | typed)
+        totals = Totals(**saved["totals"] | {"notes": Report()})
+        add_notes(totals.notes, saved["totals"]["notes"])
+        state = State(**saved | {"position": Position(*saved["position"]), "totals": totals})
     except ValueError, KeyError, TypeError:
         raise RelextError(f"Cannot resume: {path} is damaged. Pass --overwrite instead.") from None
     names = sorted(fingerprint | state.fingerprint)
@@ -179,13 +197,6 @@ def _resumed_state(path: Path, fingerprint: dict[str, Any]) -> State:
             "run began. Pass --overwrite instead of --resume to start again."
         )
     return state
-
-
-def _check_free(output: Output, overwrite: bool) -> None:
-    if output.exists and not overwrite:
-        raise RelextError(
-            f"{output.path} already exists. Choose another output, or pass --overwrite."
-        )
 
 
 def _error_line(broken: BrokenRecord) -> str:

@@ -9,16 +9,19 @@ import os
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..formats import BrokenRecord, Report, read_with_places
 from ..formats.common.inputs import i2b2_sibling
 from ..formats.common.source import STANDARD_STREAM, plain_name
 from ..records.errors import RelextError
-from .batches import Item, batched
+from .batches import Batch, Item, Position, batched
 from .job import Job
+from .rows import INPUT_FILE, is_citation
+from .table_files import TABLE_FORMATS
 
 # Small files are joined up to this size: a few batches, or a second or two of work.
 SHARD_BYTES = 500_000
@@ -34,19 +37,6 @@ class Shard(NamedTuple):
     files: list[Path]
     size: int | None
     long_ids: dict[str, str]
-
-
-class Position(NamedTuple):
-    """After `items` records of a shard, broken ones included. A pipe's have a `checksum`."""
-
-    shard: int = 0
-    items: int = 0
-    checksum: int = 0
-
-
-class Batch(NamedTuple):
-    items: list[Item | BrokenRecord]
-    end: Position
 
 
 def make_shards(files: list[Path]) -> list[Shard]:
@@ -80,10 +70,9 @@ def files_digest(files: list[Path]) -> str:
     return digest.hexdigest()
 
 
-def read_batches(
-    job: Job, shard: Shard, start: Position, report: Report | None = None
-) -> Iterator[Batch]:
-    """Yield a shard's batches from `start` on. The last, an empty one, ends the shard."""
+def read_batches(job: Job, shard: Shard, start: Position) -> Iterator[Batch]:
+    """Yield a shard's batches from `start` on. Its notes always cover the whole shard."""
+    report = Report()
     items = _read_items(job, shard, report)
     count = checksum = 0
 
@@ -104,21 +93,24 @@ def read_batches(
         for item in batch:
             advance(item)
         yield Batch(batch, Position(shard.number, count, checksum))
-    yield Batch([], Position(shard.number + 1))
+    yield Batch([], Position(shard.number + 1), asdict(report))
 
 
-def _read_items(job: Job, shard: Shard, report: Report | None) -> Iterator[Item | BrokenRecord]:
+def _read_items(job: Job, shard: Shard, report: Report) -> Iterator[Item | BrokenRecord]:
     broken: list[BrokenRecord] = []
     numbers: Counter[str] = Counter()
-    records = read_with_places(shard.files, report=report, on_error=broken.append, **job.reading)
-    for place, record in records:
+    options: Any = job.reading | {"annotations": job.given_entities, "report": report}
+    # Ids may repeat across files. Tables have a column for the file, and documents say it in meta.
+    names_files = job.has_several_files and job.output.format not in TABLE_FORMATS
+    for place, record in read_with_places(shard.files, on_error=broken.append, **options):
         yield from broken
         broken.clear()
         numbers[place.file] += 1
-        if place.file in shard.long_ids and record.id == _stem(Path(place.file)):
-            record.id = shard.long_ids[place.file]
-        # Annotation that the pipeline will not get is not worth sending to a worker.
-        record.entities, record.relations = record.entities if job.given_entities else None, None
+        if record.id == _stem(Path(place.file)):
+            record.id = shard.long_ids.get(place.file, record.id)
+        elif names_files and record.id and not is_citation(record):
+            record.meta.setdefault(INPUT_FILE, place.file)
+        record.relations = None  # The pipeline will not get them, so no worker needs them.
         yield Item(place, numbers[place.file], record)
     yield from broken
 
