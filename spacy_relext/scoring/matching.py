@@ -1,6 +1,7 @@
 """Decide which predicted relations are hits, and which gold ones were missed."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -109,8 +110,9 @@ def match_entities(
 ) -> list[list[int]]:
     """Give, for each predicted entity, the indices of the gold ones that it stands for.
 
-    Those are the ones with which it shares a mention. A given entity stands for itself alone,
-    although a composite mention is shared with others.
+    Those are the ones with which it shares a mention, the likeliest first: the one that shares
+    most, and then the one with its id. A given entity stands for itself alone, although a
+    composite mention is shared with others.
     """
     if [(e.id, e.label, e.mentions) for e in gold] == [
         (e.id, e.label, e.mentions) for e in predicted
@@ -121,10 +123,13 @@ def match_entities(
         for mention in entity.mentions:
             for offsets in ((mention.start, mention.end), _whole_tokens(mention, tokens)):
                 owners.setdefault(offsets, set()).add(index)
-    return [
-        sorted({index for m in entity.mentions for index in owners.get((m.start, m.end), ())})
-        for entity in predicted
-    ]
+
+    def partners(entity: Entity) -> list[int]:
+        shared = Counter(i for m in entity.mentions for i in owners.get((m.start, m.end), ()))
+        kb_id = plain_id(entity.id or "")
+        return sorted(shared, key=lambda i: (-shared[i], plain_id(gold[i].id or "") != kb_id, i))
+
+    return [partners(entity) for entity in predicted]
 
 
 def has_ids(record: Record, relation: Relation) -> bool:
@@ -162,7 +167,8 @@ def _distinct(
 def _pair_up(options: dict[_Fact, list[_Fact]]) -> dict[_Fact, _Fact]:
     """Give as many claims as possible a gold fact of their own, in order (Kuhn's algorithm).
 
-    A claim that could stand for either of two facts makes way for a later one that has no choice.
+    A claim takes the first of its options that is free. One that could stand for either of two
+    facts makes way for a later one that has no choice.
     """
     holders: dict[_Fact, _Fact] = {}
 

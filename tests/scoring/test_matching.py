@@ -62,6 +62,17 @@ def test_negative_labels_are_not_relations():
     assert kinds(record(PAIR, (0, 1, "Other")), record(PAIR, (0, 1, None))) == []
 
 
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_a_hit_goes_to_the_gold_entity_that_shares_most_mentions_or_else_the_id(order):
+    # "LiCl3" stands for both drugs, as the name of a regimen does.
+    drugs = [entity("Lithium", "LiCl3", id="A"), entity("Later", "LiCl3", id="B")]
+    gold = record([*(drugs[i] for i in order), entity("tremor")], (0, 2, "CID"), (1, 2, "CID"))
+    for drug in (entity("Later", "LiCl3"), entity("LiCl3", id="MESH:B")):
+        outcomes = match_relations(gold, record([drug, entity("tremor")], (0, 1, "CID")))
+        heads = [(o.kind, gold.entities[o.gold.head].id) for o in outcomes]
+        assert heads == [("hit", "B"), ("miss", "A")]
+
+
 def test_the_highest_score_takes_the_credit():
     gold = record([entity("Lithium", "LiCl3"), entity("tremor")], (0, 1, "CID"))
     split = [entity("Lithium"), entity("LiCl3"), entity("tremor")]
