@@ -148,6 +148,8 @@ def mention_problems(record: Record, doc: Doc) -> Findings:
 def relation_problems(record: Record, symmetric: Collection[str], exclusive: bool) -> Findings:
     answers = answers_by_pair(record, symmetric)
     unrelated = {(r.head, r.tail) for r in record.relations or () if r.is_negative}
+    if "relations" in record.partial:  # There, the two say that nothing else holds for the pair.
+        unrelated.clear()
     seen: dict[frozenset[int], set] = defaultdict(set)
     for relation in record.positive_relations():
         pair, own = frozenset((relation.head, relation.tail)), answer(relation, symmetric)
