@@ -1,6 +1,5 @@
 """`spacy relext view`"""
 
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +17,10 @@ def view_command(
     output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")],
     gold: Annotated[
         list[Path] | None,
-        Option(help="Gold data, to mark hits, misses and false alarms. May be repeated."),
+        Option(
+            help="Gold data, to mark hits, misses and false alarms. May be repeated. The options "
+            "for reading, apart from --from, then describe the gold data."
+        ),
     ] = None,
     by_id: Annotated[
         bool, Option("--by-id", help="Compare with the gold data by id, not by mention.")
@@ -37,11 +39,15 @@ def view_command(
 
     if by_id and not gold:
         raise RelextError("--by-id needs --gold.")
-    with replacing(output, PAGE_OPENING, overwrite=overwrite) as draft:
+    inputs = [*data, *(gold or ()), *filter(None, [reading["relations_file"]])]
+    # What is compared with gold data is results, which need no options and would fail by them.
+    own = {name: reading[name] for name in ("format", "annotator")} if gold else reading
+    with replacing(output, PAGE_OPENING, overwrite=overwrite, inputs=inputs) as draft:
         page = render(
-            islice(read_records(data, **reading), limit),
-            gold=read_records(gold) if gold else None,
+            read_records(data, **own),
+            gold=read_records(gold, **reading | {"format": None}) if gold else None,
             by="id" if by_id else "mention",
+            limit=limit,
             title=title or ", ".join(path.name for path in data[:3]),
         )
         page.save(draft)

@@ -5,9 +5,11 @@ from collections import Counter, defaultdict
 from ..records.json_form import Json
 from ..scoring import Counts, Evaluation
 from ..scoring.curves import Curve
-from ..scoring.mistakes import Instead, Mistake
+from ..scoring.mistakes import Instead, Mistake, Mistakes
 from ..scoring.tables import Table, score_tables
 from ..text.excerpts import excerpt, name_of
+from .comparison import UNLISTED
+from .left_out import LeftOut
 from .page import Page, fill
 
 # Distances from this one up share a row.
@@ -27,12 +29,25 @@ def render_report(evaluation: Evaluation, *, title: str = "Error report") -> Pag
         tables=[first, _by_distance(evaluation), *others],
         curves=_curves(evaluation),
         bins=[each for each in evaluation.calibration.bins if each.count],
-        matrix=_matrix(evaluation),
+        left_out=_left_out(evaluation),
+        matrix=_matrix(mistakes),
         false_alarms=[_example(mistake, "the gold has") for mistake in mistakes.false_alarms],
         misses=[_example(mistake, "predicted") for mistake in mistakes.misses],
         unscored=[_example(mistake, "predicted") for mistake in mistakes.unscored],
     )
     return Page(html)
+
+
+def _left_out(evaluation: Evaluation) -> list[str]:
+    left_out = LeftOut()
+    left_out.add(
+        "Documents that are not scored, since they have no relation annotation",
+        [None] * evaluation.unannotated,
+    )
+    left_out.add(
+        f"Relations that are not scored, since {UNLISTED}", evaluation.mistakes.unjudged.elements()
+    )
+    return left_out.sentences()
 
 
 def _by_distance(evaluation: Evaluation) -> Table:
@@ -71,26 +86,24 @@ def _curve(name: str, curve: Curve, in_force: Counts) -> Json:
     return {"name": name, "points": points, "in_force": in_force}
 
 
-def _matrix(evaluation: Evaluation) -> Json:
-    confusion = evaluation.mistakes.confusion
+def _matrix(mistakes: Mistakes) -> Json:
+    confusion = mistakes.confusion
     used = {side for pair in confusion for side in pair} | {Instead.NOTHING}
     labels = sorted(side for side in used if isinstance(side, str))
     totals: Counter[str | Instead] = Counter()
     for (gold, _), count in confusion.items():
         totals[gold] += count
     columns: list[str | Instead] = [*labels, *(instead for instead in Instead if instead in used)]
-    gold_sides: list[str | Instead] = [*labels, Instead.NOTHING]
-    rows = [
-        {
-            "name": gold,
-            "cells": [
-                (confusion[gold, column], confusion[gold, column] / max(totals[gold], 1))
-                for column in columns
-            ],
+    cells = {
+        cell: {
+            "id": f"cell-{number}",
+            "count": confusion[cell],
+            "share": confusion[cell] / totals[cell[0]],
+            "examples": [_example(mistake, "predicted") for mistake in examples],
         }
-        for gold in gold_sides
-    ]
-    return {"columns": columns, "rows": rows}
+        for number, (cell, examples) in enumerate(mistakes.examples.items())
+    }
+    return {"rows": [*labels, Instead.NOTHING], "columns": columns, "cells": cells}
 
 
 def _example(mistake: Mistake, other_side: str) -> Json:
@@ -113,4 +126,5 @@ def _example(mistake: Mistake, other_side: str) -> Json:
         "score": mistake.score,
         "note": note if head.mentions and tail.mentions else "an entity has no mention",
         "excerpt": excerpt(record, relation),
+        "has_bridge": bool(relation.evidence and relation.evidence.bridge),
     }

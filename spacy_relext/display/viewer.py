@@ -1,16 +1,23 @@
-"""The page on which people check entities and relations by eye."""
+"""The page on which people search, check and correct relations."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from hashlib import sha256
+from itertools import islice
 
 from spacy.tokens import Doc
 
 from ..doc.storage import text_of, to_record, token_offsets
-from ..records import Entity, Offsets, Record, Relation
+from ..records import Entity, Record, Relation
 from ..records.errors import RelextError
 from ..records.json_form import Json
-from ..scoring import MatchBy, match_relations
-from ..text.excerpts import focus_of, name_of
+from ..scoring import MatchBy
+from ..text.excerpts import name_of
+from ..text.sentences import sentence_starts
+from .comparison import find_gold, judge
+from .concepts import Concepts
+from .left_out import LeftOut
 from .page import Page, fill
 
 MAX_DOCUMENTS = 10_000
@@ -24,37 +31,55 @@ def render(
     *,
     gold: Documents | None = None,
     by: MatchBy = "mention",
+    limit: int | None = None,
     title: str = "Relations",
     height: int = 600,
 ) -> Page:
     """Draw the entities and relations of documents or records on one page.
 
-    With `gold`, in any order, relations are marked as hits, misses and false alarms.
-    `height` is the page's height in a notebook, in pixels.
+    With `gold`, in any order, relations are marked as hits, misses and false alarms. With
+    `limit`, only that many documents are shown. `height` is the page's height in a notebook,
+    in pixels.
     """
-    shown = [
-        (_as_record(item), _tokens(item) if gold is not None else []) for item in _limited(docs)
-    ]
-    records = [record for record, _ in shown]
-    truths = [None] * len(records) if gold is None else _gold_for(records, gold)
+    items = _each(docs)
+    records, tokens = [], []
+    for item in _limited(islice(items, limit)):
+        records.append(_as_record(item))
+        tokens.append(token_offsets(item) if gold is not None and isinstance(item, Doc) else [])
+    is_cut = next(items, None) is not None
+
+    left_out = LeftOut()
+    truths: list[Record | None] = [None] * len(records)
+    if gold is not None:
+        truths, spare = find_gold(records, map(_as_record, _each(gold)))
+        left_out.add("Gold documents that are not scored, since their text is not here", spare)
     symmetric = {
         str(relation.label)
         for record in (*records, *filter(None, truths))
         for relation in record.positive_relations()
         if relation.symmetric
     }
-    documents = [
-        _document(record, truth, by, symmetric, tokens)
-        for (record, tokens), truth in zip(shown, truths, strict=True)
-    ]
-    types = Counter(entity["type"] for document in documents for entity in document["entities"])
+    concepts = Concepts(records, list(filter(None, truths)))
+
+    documents = []
+    for name, record, truth, offsets in zip(_names(records), records, truths, tokens, strict=True):
+        record = _with_distinct_relations(name, record, symmetric, left_out)
+        documents.append(document := _document(name, record, concepts))
+        if gold is not None:
+            verdicts, misses = judge(record, truth, by, symmetric, offsets)
+            _add_verdicts(document, verdicts, truth, left_out)
+            if truth:
+                _add_gold(document, record, truth, misses, concepts)
+
+    notes = [f"Documents after the first {limit:,}, which is the limit."] if is_cut else []
     data = {
         "documents": documents,
-        "types": [name for name, _ in types.most_common()],
+        "concepts": concepts.to_json(),
         "symmetric": sorted(symmetric),
         "hasGold": gold is not None,
     }
-    return Page(fill("viewer", scripts=["text.js", "viewer.js"], title=title, data=data), height)
+    notes += left_out.sentences()
+    return Page(fill("viewer", script="viewer.js", title=title, data=data, left_out=notes), height)
 
 
 def _each(docs: Documents) -> Iterator[Doc | Record]:
@@ -64,9 +89,9 @@ def _each(docs: Documents) -> Iterator[Doc | Record]:
         yield item
 
 
-def _limited(docs: Documents) -> Iterator[Doc | Record]:
+def _limited(items: Iterable[Doc | Record]) -> Iterator[Doc | Record]:
     characters = 0
-    for count, item in enumerate(_each(docs), start=1):
+    for count, item in enumerate(items, start=1):
         characters += len(text_of(item) if isinstance(item, Doc) else item.text)
         if count > MAX_DOCUMENTS or characters > MAX_CHARACTERS:
             raise RelextError(
@@ -76,86 +101,93 @@ def _limited(docs: Documents) -> Iterator[Doc | Record]:
         yield item
 
 
-def _tokens(item: Doc | Record) -> list[Offsets]:
-    return token_offsets(item) if isinstance(item, Doc) else []
-
-
 def _as_record(item: Doc | Record) -> Record:
     return to_record(item) if isinstance(item, Doc) else item
 
 
-def _gold_for(records: list[Record], gold: Documents) -> list[Record | None]:
-    """Find each record's gold by its text and, among equal texts, by id or else in order."""
-    texts, ids = {record.text for record in records}, {record.id for record in records}
-    by_text: defaultdict[str, deque[Record]] = defaultdict(deque)
-    by_id: dict[tuple[str, str], Record] = {}
-    other_text = set()
-    for truth in map(_as_record, _each(gold)):
-        if truth.text in texts:
-            by_text[truth.text].append(truth)
-            if truth.id:
-                by_id.setdefault((truth.text, truth.id), truth)
-        elif truth.id and truth.id in ids:
-            other_text.add(truth.id)
-
-    found: list[Record | None] = []
-    for record in records:
-        if equal := by_text.get(record.text):
-            found.append(by_id.get((record.text, record.id or ""), equal[0]))
-            equal.rotate(-1)
-        elif record.id in other_text:
-            raise RelextError(
-                f"Document {record.id!r} has another text in the gold data, so its offsets "
-                "cannot be compared."
-            )
-        else:
-            found.append(None)
-    if records and not any(truth and truth.relations is not None for truth in found):
-        raise RelextError("The gold data has relation annotation for none of these texts.")
-    return found
+def _names(records: Sequence[Record]) -> Iterator[str]:
+    """The page's address names a document, so no two names may be alike."""
+    seen: Counter[str] = Counter()
+    for number, record in enumerate(records, start=1):
+        name = record.id or f"Document {number}"
+        while seen[name]:
+            seen[name] += 1
+            name = f"{name} ({seen[name]})"
+        seen[name] = 1
+        yield name
 
 
-def _document(
-    record: Record, gold: Record | None, by: MatchBy, symmetric: set[str], tokens: list[Offsets]
-) -> Json:
-    outcomes = gold and match_relations(gold, record, by=by, symmetric=symmetric, tokens=tokens)
-    kinds = {id(outcome.predicted): outcome.kind for outcome in outcomes or ()}
-    ranked = sorted(record.positive_relations(), key=lambda relation: -(relation.score or 0))
-    entities = [_entity(record, entity) for entity in record.entities or ()]
-    relations = [_relation(record, relation, kinds.get(id(relation))) for relation in ranked]
-    if gold:
-        # Gold entities follow the predicted ones, unless they are the same, as when given.
-        offset = 0 if gold.entities == record.entities else len(entities)
-        if gold.entities != record.entities:
-            entities += [_entity(gold, entity) | {"gold": True} for entity in gold.entities or ()]
-        misses = [o.gold for o in outcomes or () if o.gold and not o.predicted]
-        relations += [_relation(gold, miss, "miss", offset) | {"score": None} for miss in misses]
+def _with_distinct_relations(
+    name: str, record: Record, symmetric: Collection[str], left_out: LeftOut
+) -> Record:
+    """Keep the relations that hold, each once, best first."""
+    positive, distinct = record.positive_relations(), dict[tuple, Relation]()
+    for relation in sorted(positive, key=lambda r: -(1 if r.score is None else r.score)):
+        pair = relation.head, relation.tail
+        ends = sorted(pair) if relation.label in symmetric else pair
+        distinct.setdefault((relation.label, *ends), relation)
+    negative = len(record.relations or ()) - len(positive)
+    left_out.add("Pairs that are marked as unrelated, and so not drawn", [name] * negative)
+    left_out.add(
+        "Repeats of a relation, which counts once", [name] * (len(positive) - len(distinct))
+    )
+    return replace(record, relations=list(distinct.values()))
+
+
+def _document(name: str, record: Record, concepts: Concepts) -> Json:
+    entities = [_entity(record, entity, concepts) for entity in record.entities or ()]
+    spans = [entity["mentions"] for entity in entities]
     return {
+        "name": name,
         "id": record.id,
+        # Corrections refer to entities by index, so they hold for as long as this does.
+        "digest": sha256(ascii((record.id, record.text, spans)).encode()).hexdigest()[:20],
         "text": record.text,
         "passages": [[passage.start, passage.end, passage.kind] for passage in record.passages],
+        "sentences": sentence_starts(record.text),
         "entities": entities,
-        "relations": relations,
-        "judged": gold is not None and gold.relations is not None,
+        "relations": [_relation(relation) for relation in record.relations or ()],
     }
 
 
-def _entity(record: Record, entity: Entity) -> Json:
+def _add_verdicts(
+    document: Json, verdicts: list[dict[str, str]], gold: Record | None, left_out: LeftOut
+) -> None:
+    name = document["name"]
+    if gold is None or gold.relations is None:
+        document["lacksGold"] = True
+        lack = "has no such text" if gold is None else "does not annotate their relations"
+        left_out.add(f"Documents that are not scored, since the gold data {lack}", [name])
+    for relation, verdict in zip(document["relations"], verdicts, strict=True):
+        relation |= verdict
+        if "why" in verdict:
+            left_out.add(f"Relations that are not scored, since {verdict['why']}", [name])
+
+
+def _add_gold(
+    document: Json, record: Record, gold: Record, misses: list[Relation], concepts: Concepts
+) -> None:
+    """Gold entities follow the predicted ones, unless they are the same, as when given."""
+    first = 0
+    if gold.entities != record.entities:
+        first = len(document["entities"])
+        for entity in gold.entities or ():
+            document["entities"].append(_entity(gold, entity, concepts) | {"gold": True})
+    for miss in misses:
+        moved = replace(miss, head=miss.head + first, tail=miss.tail + first, score=None)
+        document["relations"].append(_relation(moved) | {"kind": "miss"})
+
+
+def _entity(record: Record, entity: Entity, concepts: Concepts) -> Json:
     return {
         "name": name_of(record, entity),
-        "type": entity.label,
-        "id": entity.id,
-        "spans": [span for m in entity.mentions for span in m.fragments or [(m.start, m.end)]],
+        "concept": concepts.number_of(entity),
+        "mentions": [m.fragments or [(m.start, m.end)] for m in entity.mentions],
     }
 
 
-def _relation(record: Record, relation: Relation, kind: str | None, offset: int = 0) -> Json:
-    focus = focus_of(record, relation)
-    return {
-        "head": relation.head + offset,
-        "tail": relation.tail + offset,
-        "label": relation.label,
-        "score": relation.score,
-        "kind": kind,
-        "focus": focus and {"head": focus.head, "tail": focus.tail, "bridge": focus.bridge},
-    }
+def _relation(relation: Relation) -> Json:
+    data: Json = {name: getattr(relation, name) for name in ("head", "tail", "label", "score")}
+    if evidence := relation.evidence:
+        data["focus"] = {"head": evidence.head, "tail": evidence.tail, "bridge": evidence.bridge}
+    return data

@@ -10,6 +10,7 @@ from ..records import Offsets, Record, Relation
 from .matching import Outcome, match_entities
 
 EXAMPLES = 25
+EXAMPLES_PER_CELL = 5
 
 
 class Instead(Enum):
@@ -33,11 +34,20 @@ class Mistake:
     instead: str | Instead
 
 
+Cell = tuple[str | Instead, str | Instead]
+
+
 class Mistakes:
-    """A confusion matrix, counted by (gold, predicted), and a few examples of each mistake."""
+    """A confusion matrix, counted by (gold, predicted), and a few examples of each mistake.
+
+    `examples` has the first ones of each cell, those on the diagonal too. `unjudged` counts, by
+    document, the predictions that are neither hits nor false alarms.
+    """
 
     def __init__(self) -> None:
-        self.confusion: Counter[tuple[str | Instead, str | Instead]] = Counter()
+        self.confusion: Counter[Cell] = Counter()
+        self.examples: defaultdict[Cell, list[Mistake]] = defaultdict(list)
+        self.unjudged: Counter[str | None] = Counter()
         self.false_alarms: list[Mistake] = []
         self.misses: list[Mistake] = []
         self.unscored: list[Mistake] = []
@@ -57,13 +67,14 @@ class Mistakes:
         missed: defaultdict[frozenset[int], list[Relation]] = defaultdict(list)
         for outcome in outcomes:
             if outcome.gold and outcome.predicted:
-                self.confusion[outcome.label, outcome.label] += 1
+                hit = Mistake(predicted, outcome.predicted, outcome.score, Instead.NOTHING)
+                self._count((outcome.label, outcome.label), hit)
             elif outcome.gold:
                 missed[frozenset((outcome.gold.head, outcome.gold.tail))].append(outcome.gold)
 
         def add_miss(truth: Relation, instead: str | Instead) -> None:
-            self.confusion[str(truth.label), instead] += 1
             mistake = Mistake(gold, truth, scores.get(id(truth)), instead)
+            self._count((str(truth.label), instead), mistake)
             (self.unscored if mistake.score is None else self.misses).append(mistake)
 
         # A false alarm and a miss on one pair are one confusion.
@@ -72,7 +83,8 @@ class Mistakes:
             truth = next((missed[pair].pop() for pair in pairs if missed.get(pair)), None)
             instead: str | Instead = Instead.NOTHING
             if truth is None:
-                self.confusion[instead, str(claim.label)] += 1
+                alarm = Mistake(predicted, claim, claim.score, instead)
+                self._count((instead, str(claim.label)), alarm)
             elif truth.label == claim.label:
                 add_miss(truth, instead := Instead.REVERSED)
             else:
@@ -83,7 +95,15 @@ class Mistakes:
             for truth in truths:
                 add_miss(truth, Instead.NOTHING if pair <= found else Instead.NO_ENTITY)
 
+        judged = sum(outcome.predicted is not None for outcome in outcomes)
+        if unjudged := len(predicted.positive_relations()) - judged:
+            self.unjudged[gold.id] += unjudged
         self.false_alarms.sort(key=lambda mistake: -(mistake.score or 0))
         self.misses.sort(key=lambda mistake: mistake.score or 0)
         for examples in (self.false_alarms, self.misses, self.unscored):
             del examples[EXAMPLES:]
+
+    def _count(self, cell: Cell, example: Mistake) -> None:
+        self.confusion[cell] += 1
+        if self.confusion[cell] <= EXAMPLES_PER_CELL:
+            self.examples[cell].append(example)
