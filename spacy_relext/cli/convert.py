@@ -1,11 +1,13 @@
 """`spacy relext convert`"""
 
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+from ..records.errors import RelextError
 from .reading_options import Reading, reads_data
 
 
@@ -27,6 +29,9 @@ def convert_command(
     skip_broken: Annotated[
         bool, Option("--skip-broken", help="Report broken records and carry on.")
     ] = False,
+    text_only: Annotated[
+        bool, Option("--text-only", help="Keep the texts, and leave any annotations unread.")
+    ] = False,
     lang: Annotated[str, Option(help="The tokenizer for .spacy and Prodigy output.")] = "en",
     *,
     reading: Reading,
@@ -45,10 +50,19 @@ def convert_command(
         on_error=(lambda broken: typer.echo(f"Skipped {broken}", err=True))
         if skip_broken
         else None,
+        annotations=not text_only,
         **reading,
     )
+    first = next(records, None)
+    if first is None:
+        raise RelextError(f"The input has no documents that can be read.\n{report.notes()}".strip())
     write_records(
-        records, output, format=output_format, report=report, overwrite=overwrite, lang=lang
+        chain([first], records),
+        output,
+        format=output_format,
+        report=report,
+        overwrite=overwrite,
+        lang=lang,
     )
     is_piped = str(output) == "-"
     typer.echo(report, err=is_piped)

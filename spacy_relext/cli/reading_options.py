@@ -26,11 +26,15 @@ def _options(
         str | None, Option(help="The text's column or key. Join several with commas.")
     ] = None,
     id_field: Annotated[str | None, Option(help="The document id's column or key.")] = None,
+    pair_fields: Annotated[
+        str | None,
+        Option(metavar="HEAD,TAIL,LABEL", help="The columns of a table with a pair on each row."),
+    ] = None,
     relations_file: Annotated[
         Path | None, Option(help="PubTator relation lines kept in a file of their own.")
     ] = None,
     annotator: Annotated[
-        str | None, Option(help="Read only this Label Studio annotator (id or e-mail).")
+        str | None, Option(help="Read only this annotator's work (id, name or e-mail).")
     ] = None,
     encoding: Annotated[str, Option(help="The encoding of the input.")] = "utf-8",
 ) -> None: ...

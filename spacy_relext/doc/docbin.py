@@ -3,6 +3,8 @@
 A `DocBin` is msgpack with plain arrays, so reading one unpickles nothing.
 """
 
+import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -22,6 +24,7 @@ from .storage import SPANS_KEY, gold_doc, to_record
 
 # spaCy keys extension values by tuples, though it declares strings.
 _TUTORIAL_KEY: Any = ("._.", "rel", None, None)
+_HUGE = "spacy-relext:integer"
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -31,9 +34,20 @@ def read(source: Source) -> Iterator[Record]:
 
 def write(records: Iterable[Record], target: Target) -> None:
     nlp = blank_pipeline(target.lang)
-    docs = DocBin(store_user_data=True, docs=(gold_doc(nlp, record) for record in records))
+    docs = DocBin(store_user_data=True, docs=(_packable(gold_doc(nlp, r)) for r in records))
     with target.binary() as file:
         file.write(docs.to_bytes())
+
+
+def _packable(doc: Doc) -> Doc:
+    """msgpack has no integers beyond 64 bits, so those are stored as their digits."""
+
+    def integer(digits: str) -> Any:
+        return int(digits) if -(2**63) <= int(digits) < 2**64 else {_HUGE: digits}
+
+    if re.search(r"\d{19}", text := json.dumps(doc._.relext, default=str)):
+        doc._.relext = json.loads(text, parse_int=integer)
+    return doc
 
 
 def _docs(source: Source) -> Iterator[Doc]:
@@ -53,6 +67,11 @@ def _unpack(docs: DocBin) -> Iterator[Doc]:
         if number < len(packed) and (user_data := packed[number]):
             unpacker.feed(user_data)
             doc.user_data.update(unpacker.unpack())
+            if _HUGE.encode() in user_data:
+                doc._.relext = json.loads(
+                    json.dumps(doc._.relext),
+                    object_hook=lambda value: int(value[_HUGE]) if _HUGE in value else value,
+                )
         if groups[number] and not doc._.relext:
             doc.spans.from_bytes(groups[number])
         yield doc

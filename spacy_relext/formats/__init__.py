@@ -7,6 +7,7 @@ from .common.report import BrokenRecord, Place, Report
 from .common.source import Source
 from .common.target import Target
 from .common.writing import write_records
+from .pubmed.versions import superseded_citations
 
 __all__ = [
     "READABLE",
@@ -21,6 +22,7 @@ __all__ = [
     "read_records",
     "read_with_places",
     "register_format",
+    "superseded_citations",
     "write_records",
 ]
 

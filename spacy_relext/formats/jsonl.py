@@ -1,15 +1,19 @@
-"""The native format, and any other JSON objects that hold a text."""
+"""The native format, and the way in to every other format of JSON objects."""
 
 from collections.abc import Iterable, Iterator
 
 from ..records import Record
 from ..records.json_form import Json, record_from_json, record_to_json
-from .common.fields import id_field, with_text_and_id
+from .common.fields import refuse_unread_annotations, text_fields, text_record, with_title
 from .common.json_files import SUFFIXES, is_json, read_json
-from .common.json_values import identifier, other_fields, to_json
+from .common.json_values import identifier, optional, other_fields, to_json
+from .common.pair_columns import pair_columns, pair_row
 from .common.registry import Format, formats
 from .common.source import Source
 from .common.target import Target
+
+_ANNOTATION_KEYS = ("entities", "relations", "partial")
+_NATIVE_KEYS = {"id", "text", "passages", "meta", "version", *_ANNOTATION_KEYS}
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -18,28 +22,53 @@ def read(source: Source) -> Iterator[Record]:
 
 def _parse_any(source: Source, data: Json) -> Record | None:
     """An object's keys tell its format, so that no tool's annotations are taken for `meta`."""
-    if (source.options.text_field or "").split(",")[0] not in data or "_task_hash" in data:
+    options = source.options
+    if options.annotations or (options.text_field or "").split(",")[0] not in data:
         for format in formats().values():
             if format.owns and format.parse and format.owns(data):
-                return format.parse(source, data)
-    return parse(source, data)
+                record = format.parse(source, data)
+                if record and record.relations is None and options.annotations:
+                    unread = {key: data[key] for key in record.meta.keys() & data.keys()}
+                    refuse_unread_annotations(unread, has_entities=True)
+                return record
+    return _parse(source, data)
 
 
-def parse(source: Source, data: Json) -> Record:
+def _parse(source: Source, data: Json) -> Record:
     source.document = identifier(data.get("id"))
     options = source.options
-    if not options.annotations:
-        data = other_fields(data, "entities", "relations", "partial")
-    if "text" not in data or options.text_field or options.id_field:
-        data = with_text_and_id(data, options)
-    record = record_from_json(data)
-    if "id" not in data:
-        record.id = identifier(data.get(id_field(data, options) or ""))
-    if record.entities is None:
-        for key in sorted(record.meta.keys() & data.keys()):
-            if isinstance(items := data[key], list) and items and isinstance(items[0], list | dict):
-                source.repaired("lists that are not read as annotations, kept in meta", key)
+    has_offsets = not data.keys().isdisjoint(("entities", "relations", "passages"))
+    data = data if options.annotations else other_fields(data, *_ANNOTATION_KEYS)
+    if (
+        "text" in data
+        and data.keys() <= _NATIVE_KEYS
+        and not (options.text_field or options.id_field)
+    ):
+        return record_from_json(data)
+    if options.annotations and "relations" not in data:
+        unknown = other_fields(data, *_NATIVE_KEYS)
+        refuse_unread_annotations(unknown, has_entities="entities" in data)
+    texts = text_fields(data, options)
+    if not has_offsets:
+        if pairs := pair_columns(source, [flat := _flattened(data)], texts):
+            return pair_row(source, pairs, flat, text_record(flat, texts, options))
+        texts = with_title(data, texts, options)
+    found = text_record(data, texts, options)
+    # What the native keys held, if other fields were named in their place, goes to `meta`.
+    displaced = {key: found.meta[key] for key in ("id", "text") if key in found.meta}
+    meta = displaced | optional(data, "meta", dict)
+    record = record_from_json(found.meta | {"text": found.text, "id": found.id, "meta": meta})
+    record.passages = found.passages or record.passages
     return record
+
+
+def _flattened(data: Json) -> Json:
+    """Give {"head": {"name": ...}} as {"head name": ...}, as a table would have it."""
+    flat = {key: value for key, value in data.items() if not isinstance(value, dict | list)}
+    for key, value in other_fields(data, "meta").items():
+        if isinstance(value, dict):
+            flat |= {f"{key} {inner}": item for inner, item in value.items()}
+    return flat
 
 
 def write(records: Iterable[Record], target: Target) -> None:

@@ -1,13 +1,14 @@
 """Label Studio's JSON: exported annotations are read, and pre-annotations are written."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
+from xml.sax.saxutils import quoteattr
 
 from ..records import Record
 from ..records.errors import RecordError
 from ..records.json_form import Json
-from .common.builder import Builder, as_score
+from .common.builder import GENERIC_ENTITY, GENERIC_RELATION, Builder, as_score
 from .common.fields import id_field, join_passages, text_fields
 from .common.json_files import json_format, write_array
 from .common.json_values import (
@@ -26,6 +27,14 @@ from .common.target import Target, written_label
 _ID_NOTE = "id: "
 _LINK = re.compile(r"(https?://|s3://|gs://|azure-blob://|/data/)\S+")
 _SPAN_KEYS = ("start", "end", "text")
+_CONFIG = """<View>
+  <Relations>
+{relations}  </Relations>
+  <Labels name="label" toName="text">
+{types}  </Labels>
+  <Text name="text" value="$text"/>
+</View>
+"""
 
 # The results that share a region's id: its labels, and any choices or text about it.
 Region = list[Json]
@@ -65,8 +74,7 @@ def _chosen_annotation(source: Source, task: Json) -> Json | None:
     annotations = objects(task, "annotations" if "annotations" in task else "completions")
     done = [a for a in annotations if not (a.get("was_cancelled") or a.get("skipped"))]
     source.lost("cancelled annotations", count=len(annotations) - len(done))
-    if wanted := source.options.annotator:
-        done = [a for a in done if str(wanted).lower() in _names(a.get("completed_by"))]
+    done = [a for a in done if source.is_by_annotator(*_names(a.get("completed_by")))]
     if not done:
         unread = any(task.get(key) for key in ("drafts", "predictions"))
         source.lost("drafts and predictions of tasks without an annotation", count=unread)
@@ -85,11 +93,8 @@ def _chosen_annotation(source: Source, task: Json) -> Json | None:
     )
 
 
-def _names(annotator: Any) -> list[str]:
-    names = (
-        [annotator.get("id"), annotator.get("email")] if type(annotator) is dict else [annotator]
-    )
-    return [str(name).lower() for name in names]
+def _names(annotator: Any) -> list[Any]:
+    return [annotator.get("id"), annotator.get("email")] if type(annotator) is dict else [annotator]
 
 
 def _regions(results: list[Json]) -> dict[str, Region]:
@@ -203,9 +208,27 @@ def _add_arrow(builder: Builder, arrow: Json, indices: dict[str, int]) -> None:
 
 
 def write(records: Iterable[Record], target: Target) -> None:
+    types: set[str] = set()
+    labels: set[str] = set()
+
+    def tasks() -> Iterator[Json]:
+        for record in records:
+            types.update(entity.label for entity in record.entities or ())
+            labels.update(map(written_label, record.relations or ()))
+            yield _task(record, target)
+
     with target.text() as file:
-        write_array(file, (_task(record, target) for record in records))
+        write_array(file, tasks())
         file.write("\n")
+    target.beside[".config.xml"] = _CONFIG.format(
+        relations="".join(
+            f"    <Relation value={quoteattr(name)}/>\n"
+            for name in sorted(labels or [GENERIC_RELATION])
+        ),
+        types="".join(
+            f"    <Label value={quoteattr(name)}/>\n" for name in sorted(types or [GENERIC_ENTITY])
+        ),
+    )
 
 
 def _task(record: Record, target: Target) -> Json:

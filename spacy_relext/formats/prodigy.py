@@ -1,6 +1,7 @@
 """Prodigy's JSONL, as `db-out` exports it and the `relations` interface shows it."""
 
 from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -28,10 +29,17 @@ _READ_KEYS = ("id", "text", "spans", "relations", "meta", "answer")
 # What Prodigy adds for its own use.
 _INTERFACE_KEYS = ("tokens", "config", "_input_hash", "_task_hash", "_view_id", "_is_binary")
 _SPAN_VIEWS = ("relations", "ner_manual", "spans_manual")
+_pipeline = cache(blank_pipeline)
 
 
 def parse(source: Source, data: Json) -> Record | None:
     source.document = identifier(data.get("id"))
+    if (
+        source.options.annotations
+        and not source.is_by_annotator(data.get("_annotator_id"))
+        and "_annotator_id" in data
+    ):
+        return None
     answer = optional(data, "answer", str).lower() if source.options.annotations else "accept"
     if answer not in ("accept", ""):
         source.lost(f'records whose answer is "{answer:.20}"')
@@ -66,6 +74,7 @@ class _Task(Builder):
     def __init__(self, source: Source, record: Record, data: Json) -> None:
         super().__init__(source, record)
         self.tokens = optional(data, "tokens", list)
+        self.has_own_tokens = bool(self.tokens)
         self.by_offsets: dict[Offsets, dict[str, int]] = {}
         spans = [span for span in objects(data, "spans") if self._is_accepted(span)]
         offsets = [self._offsets(span) for span in spans]
@@ -96,6 +105,11 @@ class _Task(Builder):
         for (left, right), by_label in self.by_offsets.items():
             if left <= start and end <= right:
                 return next(iter(by_label.values()))
+        if not self.has_own_tokens:
+            raise RecordError(
+                f"token {token} is in no span if the text is tokenized as English. Add the "
+                'task\'s "tokens", or the relation\'s "head_span" and "child_span"'
+            )
         return self._add({}, (start, end), Quote(((start, end),), None))
 
     def _add(self, span: Json, where: Offsets, quote: Quote) -> int:
@@ -116,19 +130,23 @@ class _Task(Builder):
         return required(span, "start", int), required(span, "end", int)
 
     def _token(self, index: int) -> Offsets:
+        if not self.tokens:
+            self.tokens = [{"start": a, "end": b} for a, b in _words(self.record.text, "en")]
         if not 0 <= index < len(self.tokens):
-            raise RecordError(f'token {index} is named, and "tokens" lists {len(self.tokens)}')
+            raise RecordError(f"token {index} is named, and the text has {len(self.tokens)}")
         token = checked(self.tokens[index], dict, "a token")
         return required(token, "start", int), required(token, "end", int)
 
 
 def write(records: Iterable[Record], target: Target) -> None:
-    nlp = blank_pipeline(target.lang)
     with target.text() as file:
         for record in records:
-            with nlp.memory_zone():
-                words = [(token.idx, token.idx + len(token)) for token in nlp.make_doc(record.text)]
-            file.write(f"{to_json(_task(record, words, target))}\n")
+            file.write(f"{to_json(_task(record, _words(record.text, target.lang), target))}\n")
+
+
+def _words(text: str, lang: str) -> list[Offsets]:
+    with (nlp := _pipeline(lang)).memory_zone():
+        return [(token.idx, token.idx + len(token)) for token in nlp.make_doc(text)]
 
 
 def _task(record: Record, words: list[Offsets], target: Target) -> Json:

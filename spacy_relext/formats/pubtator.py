@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from ..records import Passage, Record, Relation
 from ..records.errors import RecordError
@@ -17,6 +18,7 @@ from .common.concepts import (
 from .common.inputs import relationships_file
 from .common.offsets import Quote, fit_count, in_code_points, locate
 from .common.registry import Format
+from .common.separate_rows import SeparateRows
 from .common.source import Lines, Source
 from .common.target import Target, written_label
 
@@ -39,15 +41,15 @@ _ARGUMENT_TYPES = {
 
 
 def read(source: Source) -> Iterator[Record]:
-    separate = _separate_relations(source) if source.options.annotations else {}
-    unused = set(separate)
+    path = source.options.relations_file or relationships_file(source.path)
+    separate = (
+        SeparateRows(_relation_rows(source, path)) if path and source.options.annotations else None
+    )
     for block in source.blocks(_is_title):
         if lines := [line for line in block if line[1][0] != "#" or _has_columns(line[1])]:
             yield from source.attempt(lines[0][0], _parse, lines, separate)
-            unused.discard(source.document or "")
     source.line = None
-    for source.document in sorted(unused):
-        count = len(separate[source.document])
+    for source.document, count in separate.unused() if separate else ():
         source.lost("relations in a separate file whose document is not here", count=count)
 
 
@@ -61,21 +63,18 @@ def _has_columns(line: str) -> bool:
     return "\t" in line or bool(_TEXT_LINE.match(line))
 
 
-def _separate_relations(source: Source) -> dict[str, Rows]:
-    rows: dict[str, Rows] = {}
-    if path := source.options.relations_file or relationships_file(source.path):
-        with source.companion(path) as file:
-            for _, line in file.lines():
-                columns = [column.strip() for column in line.split("\t")]
-                if line[0] == "#" or not any(columns):
-                    continue
-                if len(columns) < 4:
-                    raise RecordError("a relation needs document, label and two ids between tabs")
-                rows.setdefault(columns[0], []).append((None, columns))
-    return rows
+def _relation_rows(source: Source, path: Path) -> Iterator[list[str]]:
+    with source.companion(path) as file:
+        for _, line in file.lines():
+            columns = [column.strip() for column in line.split("\t")]
+            if line[0] == "#" or not any(columns):
+                continue
+            if len(columns) < 4:
+                raise RecordError("a relation needs document, label and two ids between tabs")
+            yield columns
 
 
-def _parse(source: Source, lines: Lines, separate: dict[str, Rows]) -> Record:
+def _parse(source: Source, lines: Lines, separate: SeparateRows | None) -> Record:
     texts, mentions, relations = _sort_lines(source, lines)
     quotes = [Quote(((int(row[1]), int(row[2])),), row[3]) for _, row in mentions]
     record = _text_record(source.document, texts)
@@ -83,7 +82,7 @@ def _parse(source: Source, lines: Lines, separate: dict[str, Rows]) -> Record:
         # An editor may have added spaces that the offsets do not count.
         trimmed = _text_record(source.document, [(kind, text.rstrip()) for kind, text in texts])
         record = max(record, trimmed, key=lambda reading: fit_count(reading.text, quotes))
-    relations += separate.get(record.id or "", [])
+    relations += [(None, row) for row in separate.of(record.id or "")] if separate else []
     builder = ConceptBuilder(source, record, {id for _, row in relations for id in row[2:4]})
     quotes = in_code_points(source, record.text, quotes)
     for (source.line, row), quote in zip(mentions, quotes, strict=True):

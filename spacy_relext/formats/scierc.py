@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..records import Record
-from ..records.errors import RecordError
 from ..records.json_form import Json
 from .common.builder import Builder
 from .common.json_files import json_format
-from .common.json_values import checked, identifier, optional, other_fields, required
+from .common.json_values import checked, identifier, numbers, optional, other_fields, required
 from .common.source import Source
 from .common.tokenized import TokenizedText
 
@@ -60,9 +59,7 @@ def _items(data: Json, key: str, size: int) -> Iterator[tuple[list[int], str | N
 
 
 def _indices(item: Any, size: int, what: str) -> list[int]:
-    if len(checked(item, list, what)) < size:
-        raise RecordError(f"{what} needs {size} token indices, not {item!r:.60}")
-    return [checked(index, int, f"a token index in {what}") for index in item[:size]]
+    return numbers(checked(item, list, what)[:size], size, what)
 
 
 def _cluster(tokens: TokenizedText, cluster: Any) -> list[list[int]]:

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from ..records import Entity, Mention, Record, Relation
+from ..records import Entity, Record, Relation
 from ..records.errors import RecordError
 from .common.builder import GENERIC_ENTITY
+from .common.pair_rows import unmarked
 from .common.registry import Format
 from .common.source import Lines, Source
 
 _SENTENCE = re.compile(r"\s*(\d+)\s+(.*\S)\s*")
 _OPENING = re.compile(r"\d+\s+[^\t\n]*<e1>[^\t\n]*\t*(\n|\Z)")
-_TAG = re.compile(r"<(/?e[12])>")
 _LABEL = re.compile(r"([^\s()]+)\s*(?:\(\s*(e1\s*,\s*e2|e2\s*,\s*e1)\s*\))?", re.IGNORECASE)
 
 
@@ -43,21 +43,8 @@ def _parse(source: Source, lines: Lines) -> Record:
 def _sentence(tagged: str, id: str) -> Record:
     if tagged[0] == tagged[-1] == '"':
         tagged = tagged[1:-1]
-    text, *rest = _TAG.split(tagged)
-    if sorted(rest[::2]) != ["/e1", "/e2", "e1", "e2"]:
-        raise RecordError("the sentence needs one <e1>...</e1> and one <e2>...</e2>")
-    offsets = {}
-    for tag, following in zip(rest[::2], rest[1::2], strict=True):
-        offsets[tag] = len(text)
-        text += following
-    entities = []
-    for name in ("e1", "e2"):
-        inside = text[offsets[name] : offsets[f"/{name}"]]
-        if not inside.strip():
-            raise RecordError(f"<{name}> encloses no text")
-        start = offsets[name] + len(inside) - len(inside.lstrip())
-        entities.append(Entity(GENERIC_ENTITY, [Mention(start, start + len(inside.strip()))]))
-    return Record(text, id, entities)
+    text, mentions = unmarked(tagged)
+    return Record(text, id, [Entity(GENERIC_ENTITY, [mention]) for mention in mentions])
 
 
 FORMAT = Format(

@@ -9,7 +9,7 @@ import spacy
 import srsly
 from spacy.tokens import DocBin
 
-from spacy_relext.records.errors import RecordError
+from spacy_relext.records.errors import RecordError, RelextError
 
 TEXT = "Aspirin blocks COX"
 ASPIRIN = {"start": 0, "end": 7, "label": "Drug"}
@@ -189,3 +189,22 @@ def test_a_docbin_unpickles_nothing(read, tmp_path):
         with pytest.raises(RecordError, match="not a spaCy DocBin"):
             read("a.spacy", content)
     assert not (tmp_path / "ran").exists()
+
+
+def test_an_annotator_who_annotated_nothing_is_an_error(read):
+    people = [{"id": 1, "email": "ann@example.org"}, 2]
+    task = {
+        "data": {"text": "a"},
+        "annotations": [{"completed_by": p, "result": []} for p in people],
+    }
+    with pytest.raises(RelextError, match=r"by an@example\.org.* are 1, 2, ann@example\.org"):
+        read("a.json", [task], annotator="an@example.org")
+
+
+def test_prodigy_relations_without_tokens(read, triples):
+    spans = [{"start": 0, "end": 7, "label": "A"}, {"start": 16, "end": 22, "label": "B"}]
+    task = {"text": "Lithium, causes tremor.", "spans": spans}
+    [record] = read("a.jsonl", task | {"relations": [{"head": 0, "child": 3, "label": "R"}]})
+    assert triples(record) == [("Lithium", "R", "tremor")]
+    with pytest.raises(RecordError, match=r'token 2 is in no span.*"tokens".*"head_span"'):
+        read("a.jsonl", task | {"relations": [{"head": 0, "child": 2, "label": "R"}]})

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from lxml import etree
 
@@ -131,8 +133,8 @@ def test_entities_and_dtds_are_not_loaded(save, read):
 
 
 def test_other_xml_is_named(read):
-    with pytest.raises(RecordError, match="its root is <article>"):
-        read("a.xml", "<article><p>Text</p></article>")
+    with pytest.raises(RecordError, match="its root is <notes>"):
+        read("a.xml", "<notes><p>Text</p></notes>")
 
 
 def test_written_xml_is_in_the_order_of_the_dtd(tmp_path, report):
@@ -147,3 +149,62 @@ def test_written_xml_is_in_the_order_of_the_dtd(tmp_path, report):
     )
     assert next(read_records(path)).text == "a b"
     assert "control characters" in report.notes()
+
+
+def test_a_bare_document_may_break_its_lines_anywhere(read):
+    content = json.dumps(document()).replace('"id": "1", ', '"id":\n"1"\n, ').replace("]", "\n]")
+    assert read("a.json", content) == read("b.json", document())
+
+
+def test_a_text_node_over_ten_megabytes(read):
+    body = f"<passage><offset>0</offset><text>{'word ' * 2_200_000}</text></passage>"
+    [record] = read("a.xml", f"<collection><document>{body}</document></collection>")
+    assert len(record.text) == 11_000_000
+
+
+def test_deep_xml_is_refused(read):
+    passages = "<passage>" * 1_500 + "</passage>" * 1_500
+    with pytest.raises(RecordError, match="nested too deeply"):
+        read(
+            "a.xml",
+            f"<collection><document>{passages}</document></collection>",
+        )
+
+
+def full_text(annotated):
+    parts = [
+        ("TITLE", 0, "Rats"),
+        ("RESULTS", 5, "Tremor"),
+        ("REF", 13, "Other"),
+        ("FIG", 19, "Fit"),
+    ]
+    passages = [
+        {
+            "offset": offset,
+            "text": text,
+            "infons": {"section_type": section, "type": "paragraph", "year": "2012"},
+            "annotations": [annotation(text, offset, len(text), text)] if annotated else [],
+        }
+        for section, offset, text in parts
+    ]
+    return {"id": "1", "passages": passages}
+
+
+def test_a_full_text_has_sections_paragraphs_and_a_year(read):
+    [record] = read("a.json", full_text(annotated=True))
+    assert (record.text, record.meta) == ("Rats\nTremor\n\nOther\nFit", {"year": "2012"})
+    assert [p.kind for p in record.passages] == ["title", "results", "references", "figure"]
+
+
+@pytest.mark.parametrize(
+    ("annotated", "options", "mentions"),
+    [
+        (False, {}, []),
+        (True, {"annotations": False}, []),
+        (True, {"references": False}, ["Rats", "Tremor", "Fit"]),
+    ],
+)
+def test_references_are_left_out_and_no_offset_moves(read, quoted, annotated, options, mentions):
+    [record] = read("a.json", full_text(annotated), **options)
+    assert (record.text, quoted(record)) == ("Rats\nTremor\n\n     \nFit", mentions)
+    assert [passage.kind for passage in record.passages] == ["title", "results", "figure"]

@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from spacy_relext.formats import input_files, read_records, write_records
-from spacy_relext.records import Mention, Record
+from spacy_relext.records import Entity, Mention, Record, Relation
 from spacy_relext.records.errors import RecordError, RelextError
 
 TEXT = "Aspirin blocks COX.\nRenal and hepatic failure followed.\n"
@@ -127,3 +129,22 @@ def test_overwriting_spares_a_folder_with_other_files(save):
     with pytest.raises(RelextError, match=r"holds thesis\.txt"):
         write_records([Record("text")], thesis.parent, format="brat", overwrite=True)
     assert thesis.exists()
+
+
+def test_a_quoted_text_may_run_over_lines(brat, quoted, report):
+    record = brat("T1\tX 15 25\tCOX.\nRenal\nT2\tDrug 0 7\tAspirin\n")
+    assert (quoted(record), report.notes()) == (["COX.\nRenal", "Aspirin"], "")
+
+
+def test_any_label_is_valid_in_the_configuration_and_comes_back(tmp_path, report):
+    labels = ["Effet indésirable", "Effet_indesirable", "药物", "疾病", "CPR:4"]
+    meta = {"attributes": {"Degré": "très élevé"}}
+    entities = [Entity(label, [Mention(0, 4)], meta=meta) for label in labels]
+    record = Record("text", "a", entities, [Relation(0, 1, "lié à", symmetric=True)])
+    write_records([record], tmp_path / "out", format="brat", report=report)
+    lines = (tmp_path / "out/annotation.conf").read_text().splitlines()
+    names = [line.split("\t")[0] for line in lines if line and line[0] not in "#[<"]
+    assert len(set(names)) == 7
+    assert all(re.fullmatch(r"[A-Za-z0-9_-]+", name) for name in names)
+    assert "| 药物" in (tmp_path / "out/visual.conf").read_text("utf-8")
+    assert list(read_records(tmp_path / "out")) == [record]

@@ -2,6 +2,7 @@ import gzip
 import json
 
 import pytest
+from lxml import etree
 
 from spacy_relext.formats import READABLE, WRITABLE, read_records
 from spacy_relext.formats.common.files import atomic_output
@@ -104,3 +105,33 @@ def test_only_a_folder_replaces_a_folder(save):
         draft.mkdir()
         (draft / "new.txt").touch()
     assert [path.name for path in folder.iterdir()] == ["new.txt"]
+
+
+@pytest.mark.parametrize("content", ["", BROKEN])
+def test_no_documents_is_a_failure(convert, save, tmp_path, content):
+    result = convert(save("a.pubtator", content), "-o", tmp_path / "out.jsonl", "--skip-broken")
+    assert (result.exit_code, "no documents" in result.stderr) == (1, True)
+    assert not (tmp_path / "out.jsonl").exists()
+
+
+def test_text_only_reads_past_broken_annotations(convert, save):
+    result = convert(save("a.txt", "1|t|Title\n1\tnonsense\n"), "-o", "-", "--text-only")
+    assert json.loads(result.stdout).keys() == {"id", "text", "passages"}
+
+
+def test_an_integer_beyond_64_bits_survives_a_docbin(convert, save, tmp_path):
+    meta = {"hash": 2**70, "list": [-(2**63) - 1, 2**64 - 1], "digits": "1" * 30}
+    convert(save("a.jsonl", {"text": "a", "meta": meta}), "-o", tmp_path / "a.spacy")
+    assert next(read_records(tmp_path / "a.spacy")).meta == meta
+
+
+def test_label_studio_tasks_come_with_their_config(convert, save, tmp_path):
+    source = save("a.txt", GOOD.replace("CID", 'a<"b">'))
+    assert convert(source, "-o", tmp_path / "out/a.labelstudio.json").exit_code == 0
+    view = etree.parse(tmp_path / "out/a.labelstudio.config.xml")
+    assert view.xpath("Relations/Relation/@value") == ['a<"b">']
+    assert view.xpath("Labels[@name='label'][@toName='text']/Label/@value") == [
+        "Chemical",
+        "ENTITY",
+    ]
+    assert len(list(read_records(tmp_path / "out", annotations=False))) == 1

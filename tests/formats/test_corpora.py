@@ -8,6 +8,8 @@ from spacy_relext.records.json_form import record_from_json, record_to_json
 OUTSIDE = "mentions outside the text"
 PARTS = "parts of composite mentions, folded into the whole mention"
 EVENTS = "events with one argument or more than two"
+MERGED = "rows with the text of an earlier row, merged"
+UNLABELLED = "mentions and arguments with no label, labelled ENTITY"
 
 # The path, its documents, mentions and relations, and the notes that explain any difference.
 COUNTS = [
@@ -30,6 +32,26 @@ COUNTS = [
     ("samples/scierc/scierc_dev10.json", 10, 154, 65, {}),
     ("samples/scierc/scierc_article.json", 1, 25, 15, {}),
     ("samples/pubmed", 9, 0, 0, {}),
+    # Rows that share a sentence are one document, in which a mention stands once.
+    ("samples/pairs", 219 - 22, 438 - 22, 219, {MERGED: 22}),
+    ("samples/tacred", 1493 - 1, 2986 - 1, 1493, {MERGED: 1}),
+    ("samples/doccano", 1, 4, 3, {}),
+    ("samples/spert", 23, 130, 125, {}),
+    # 253 names, some of which occur more than once.
+    ("samples/triples", 45, 297, 230, {UNLABELLED: 253}),
+    ("samples/ubiai", 11, 99, 75, {}),
+    ("samples/webanno", 1, 61, 55, {}),
+    ("samples/chemprot", 50, 1289, 339, {}),
+    ("samples/ddi", 1, 15, 8, {}),
+    ("samples/jats", 1, 0, 0, {}),
+    ("samples/ris", 6, 0, 0, {}),
+    ("samples/literature-csv", 52, 0, 0, {}),
+    ("samples/pubmed-text", 9, 0, 0, {}),
+    ("samples/europepmc", 5, 0, 0, {}),
+    ("cases/field/nil_ids.pubtator", 1, 4, 0, {}),
+    ("cases/field/prodigy_no_tokens.jsonl", 4, 8, 4, {}),
+    ("cases/field/names_only.jsonl", 4, 8, 4, {}),
+    ("cases/field/medcat_export.json", 3, 6, 3, {}),
     ("corpora/cdr/CDR_TrainingSet.PubTator.txt.gz", 500, 9385, 1038, {}),
     ("corpora/cdr/CDR_DevelopmentSet.PubTator.txt.gz", 500, 9591, 1012, {}),
     ("corpora/cdr/CDR_TestSet.PubTator.txt.gz", 500, 9809, 1066, {}),
@@ -108,6 +130,18 @@ def test_maccrobat_medication_links(load):
         if r.label == "MODIFY" and record.entities[r.tail].label == "Medication"
     ]
     assert (links.count("Dosage"), links.count("Administration")) == (354, 179)
+
+
+def test_the_pair_table_keeps_its_negatives(load):
+    relations = [r for record in load("samples/pairs") for r in record.relations]
+    assert sum(not relation.is_negative for relation in relations) == 77
+
+
+def test_scopus_has_no_notices_in_its_texts(load):
+    records = load("samples/literature-csv")
+    assert not any("©" in r.text or "No abstract" in r.text for r in records)
+    assert all(r.id and len(r.meta["year"]) == 4 for r in records)
+    assert sum(len(r.passages) == 2 for r in records) == 46
 
 
 def test_pubmed_samples(load):

@@ -134,3 +134,8 @@ def test_fbk_dialect(read, quoted):
 def test_broken_lines(read, line, cause):
     with pytest.raises(RecordError, match=rf"a\.txt, line 3, document 7: .*{cause}"):
         read("a.txt", f"{HEAD}{line}\n")
+
+
+def test_nil_is_no_id(read):
+    [record] = read("a.pubtator", "1|t|a b\n1\t0\t1\ta\tChemical\tNIL\n1\t2\t3\tb\tChemical\tNIL\n")
+    assert [entity.id for entity in record.entities] == [None, None]

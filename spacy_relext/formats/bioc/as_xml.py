@@ -28,15 +28,13 @@ _CHILDREN = {
 
 
 def read(source: Source) -> Iterator[Record]:
-    return read_xml(source, {"document": _parse}, "BioC or PubMed")
+    return read_xml(source, {"document": _parse}, "BioC, PubMed, JATS or DDI")
 
 
 def _parse(source: Source, element: Element) -> Record:
     data = _as_json(element)
-    if "passages" not in data and element.getparent() is not None:
-        root = element.getparent().tag
-        if root != "collection":
-            raise RecordError(f"this is not BioC: a <document> in <{root}> has no <passage>")
+    if "passages" not in data and "text" not in data and not element.xpath("parent::collection"):
+        raise RecordError("this is not BioC: the <document> has no <passage>")
     return parse_document(source, data)
 
 

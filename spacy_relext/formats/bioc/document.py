@@ -8,8 +8,10 @@ from ...records import Passage, Record
 from ...records.json_form import Json
 from ..common.builder import as_score
 from ..common.concepts import COMPOSITE_NOTE, ConceptBuilder
+from ..common.fields import year_in
 from ..common.json_values import identifier, objects, optional, other_fields, required
 from ..common.offsets import Quote, locate
+from ..common.sections import REFERENCES, drop_references, section_named
 from ..common.source import Source
 from .passages import Piece, lay_out
 
@@ -57,6 +59,8 @@ def parse_document(source: Source, data: Json) -> Record:
     layout = lay_out(source, parts.pieces, quotes)
     extra = other_fields(data, *_STRUCTURE, "pmid", "relations_display", "text")
     meta = {key: value for key, value in extra.items() if value} | optional(data, "infons", dict)
+    if year := year_in(str(parts.year or meta.get("date"))):
+        meta.setdefault("year", year)
     record = Record(layout.text, source.document, meta=meta)
     for kind, first, last in parts.passages:
         end = layout.starts[last] + len(parts.pieces[last].text)
@@ -66,7 +70,15 @@ def parse_document(source: Source, data: Json) -> Record:
         document.add_annotation(annotation, quote, scope)
     for relation, scope in parts.relations:
         document.add_relation(relation, scope)
-    return document.finish()
+    document.finish()
+    # Annotated references stay, since they are part of a corpus. Mining drops them by their kind.
+    if not record.entities:
+        drop_references(source, record)
+    return record
+
+
+def _section(name: str) -> str:
+    return section_named(name) or name.lower()
 
 
 class _Parts:
@@ -74,6 +86,7 @@ class _Parts:
 
     def __init__(self, source: Source, data: Json) -> None:
         self.is_annotated = source.options.annotations
+        self.year: str | None = None
         self.pieces: list[Piece] = []
         self.passages: list[tuple[str, int, int]] = []
         self.annotations: list[tuple[Json, int | None, int]] = []
@@ -82,7 +95,10 @@ class _Parts:
         passages = objects(data, "passages")
         for passage in passages:
             infons = _Infons(passage)
-            kind = infons.take("type", "section_type", "section") or ""
+            own, section = infons.take("type"), infons.take("section_type", "section")
+            kind = own or section or ""
+            if not self.pieces:
+                self.year = infons.take("year")
             first = len(self.pieces)
             has_text = self._add(passage, separator_after(kinds))
             for sentence in objects(passage, "sentences"):
@@ -92,7 +108,8 @@ class _Parts:
                 # Two passages without types are a title and an abstract, as in BioRED's JSON.
                 kinds = [*kinds[:1], kind or ("title" if len(passages) == 2 else "")]
                 if kind:
-                    self.passages.append((kind, first, len(self.pieces) - 1))
+                    named = _section(section) if section else REFERENCES if kind == "ref" else kind
+                    self.passages.append((named, first, len(self.pieces) - 1))
             source.lost("infons of passages besides their type", count=bool(infons.rest))
         # A few exports have the text on the document, with or without passages.
         self._add({"offset": 0} | data, None if self.pieces else " ")

@@ -33,7 +33,8 @@ class Layout:
 
 
 def filler(separator: str, length: int) -> str:
-    return separator.ljust(length)[:length]
+    """A paragraph break is a blank line where the offsets leave room for one."""
+    return (2 * separator).ljust(length)[:length]
 
 
 def lay_out(cursor: Cursor, pieces: list[Piece], quotes: list[tuple[Quote, int | None]]) -> Layout:

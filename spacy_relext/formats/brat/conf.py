@@ -1,6 +1,8 @@
 """brat's annotation.conf, which lists the types and says which relations are symmetric."""
 
 import re
+import unicodedata
+from urllib.parse import quote, unquote
 
 from ..common.report import Cursor
 from ..common.source import Source
@@ -9,15 +11,21 @@ from ..common.source import Source
 NO_RESOURCE = "id:"
 
 _SYMMETRIC = re.compile(r"(?m)^[ \t]*([^\s#]\S*)[ \t].*<REL-TYPE>:[\w-]*\bsymmetric\b")
+_RENAMED = re.compile(r"(?m)^# (\S+) stands for (\S+)$")
 
 
-def symmetric_labels(source: Source) -> set[str]:
-    """Read the nearest annotation.conf in the file's folder or above, as brat does."""
+def read_configuration(source: Source) -> tuple[set[str], dict[str, str]]:
+    """Give the symmetric labels, and the names that were changed on writing.
+
+    They come from the nearest annotation.conf in the file's folder or above, as in brat.
+    """
     for folder in source.path.absolute().parents:
         if (path := folder / "annotation.conf").is_file():
             with source.companion(path) as file:
-                return set(_SYMMETRIC.findall(file.read()))
-    return set()
+                text = file.read()
+            names = {word: unquote(name) for word, name in _RENAMED.findall(text)}
+            return set(_SYMMETRIC.findall(text)), names
+    return set(), {}
 
 
 class Configuration:
@@ -27,6 +35,31 @@ class Configuration:
         self.entities: set[str] = set()
         self.symmetric: dict[str, bool] = {}
         self.attributes: dict[str, tuple[str, set[str]]] = {}
+        self.words: dict[str, str] = {}
+
+    def word(self, name: str, cursor: Cursor) -> str:
+        """The name as brat can store it: in ASCII letters, digits, _ and -, and unique."""
+        if name not in self.words:
+            letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+            word = re.sub(r"[^\w-]|^-", "_", letters) or "_"
+            while word in self.words.values():
+                word += str(len(self.words))
+            self.words[name] = word
+            cursor.repaired(
+                "labels that brat cannot store, renamed until read back", name, count=word != name
+            )
+        return self.words[name]
+
+    @property
+    def renamed(self) -> dict[str, str]:
+        return {word: name for name, word in self.words.items() if word != name}
+
+    def visual(self) -> str:
+        """A visual.conf, with which brat shows the labels under their own names."""
+        shown = (
+            f"{w} | {' '.join(n.replace('|', '/').split())}\n" for w, n in self.renamed.items()
+        )
+        return f"[labels]\n{''.join(shown)}\n[drawing]\n"
 
     def add_relation(self, label: str, symmetric: bool, cursor: Cursor) -> None:
         if self.symmetric.setdefault(label, symmetric) != symmetric:
@@ -52,4 +85,9 @@ class Configuration:
             "events": [],
             "attributes": attributes,
         }
-        return "\n".join("\n".join([f"[{name}]", *lines, ""]) for name, lines in sections.items())
+        notes = "".join(
+            f"# {word} stands for {quote(name)}\n" for word, name in self.renamed.items()
+        )
+        return notes + "\n".join(
+            "\n".join([f"[{name}]", *lines, ""]) for name, lines in sections.items()
+        )

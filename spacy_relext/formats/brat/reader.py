@@ -1,7 +1,7 @@
 """brat standoff: a .txt and an .ann for each document. BioNLP's .a1 and .a2 read the same way."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import combinations
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from ..common.builder import Builder
 from ..common.inputs import sibling
 from ..common.offsets import Quote, fit_count, in_code_points
 from ..common.source import Source, plain_name, suffix
-from .conf import NO_RESOURCE, symmetric_labels
+from .conf import NO_RESOURCE, read_configuration
 
 MAX_EQUIVALENTS = 1_000
 
@@ -34,7 +34,7 @@ def read_document(source: Source) -> Record:
         raise RecordError(f"there is no {source.document}.ann beside it")
     if not source.options.annotations:
         return Record(_text(source, [])[0], source.document)
-    lines = list(_lines(source))
+    lines = _lines(source)
     if suffix(source.path) == ".a1" and (second := sibling(source.path, ".a2")):
         with source.companion(second) as file:
             lines += [line._replace(number=None) for line in _lines(file)]
@@ -54,19 +54,22 @@ def read_document(source: Source) -> Record:
     return document.finish()
 
 
-def _lines(file: Source) -> Iterator[_Line]:
-    previous = ""
+def _lines(file: Source) -> list[_Line]:
+    lines: list[_Line] = []
+    previous = 0
     for number, raw in file.lines():
         match = _LINE.fullmatch(raw)
         if match and ("\t" in raw or re.fullmatch(r"\*|.\d+", match[1])):
-            previous = match[1]
-            yield _Line(number, match[1], match[2].strip(), match[3])
-        elif previous[:1] in ("T", "#") and "\t" not in raw:
-            file.repaired("quoted text or notes that run on to another line, cut", raw)
+            lines.append(_Line(number, match[1], match[2].strip(), match[3]))
+        elif lines and lines[-1].id[0] in "T#" and "\t" not in raw:
+            # Scripts write a mention's or a note's line breaks as they are.
+            lines[-1] = lines[-1]._replace(tail=lines[-1].tail + "\n" * (number - previous) + raw)
         else:
             raise RecordError(
                 f"expected an id such as T1, a tab and an annotation, not {raw!r:.60}"
             )
+        previous = number
+    return lines
 
 
 def _span(source: Source, line: _Line) -> tuple[str, Quote]:
@@ -105,7 +108,7 @@ class _Document(Builder):
 
     def __init__(self, source: Source, record: Record) -> None:
         super().__init__(source, record)
-        self.symmetric = symmetric_labels(source)
+        self.symmetric, self.names = read_configuration(source)
         self.indices: dict[str, int] = {}
         self.links: dict[str, Relation] = {}
 
@@ -123,7 +126,7 @@ class _Document(Builder):
     def add_span(self, id: str, label: str, quote: Quote) -> None:
         if id in self.indices:
             raise RecordError(f"{id} is defined twice")
-        self.indices[id] = self.add_mention(label, quote)
+        self.indices[id] = self.add_mention(self.names.get(label, label), quote)
         mentions = self.entities[-1].mentions
         mentions[:] = [_joined_over_lines(self.record.text, mention) for mention in mentions]
 
@@ -161,8 +164,10 @@ class _Document(Builder):
         words = line.body.split()
         known = (i for i, word in enumerate(words) if word in self.indices or word in self.links)
         if at := next(filter(None, known), None):
-            value = " ".join(words[at + 1 :]) or True
-            self._meta(words[at]).setdefault("attributes", {})[" ".join(words[:at])] = value
+            name, value = (
+                self.names.get(w, w) for w in map(" ".join, (words[:at], words[at + 1 :]))
+            )
+            self._meta(words[at]).setdefault("attributes", {})[name] = value or True
         else:
             self._lose_orphan(line)
 
@@ -189,7 +194,8 @@ class _Document(Builder):
             self.cursor.lost("relations whose argument is not defined", f"{line.id} {line.body}")
             return None
         arguments = self.indices[head], self.indices[tail]
-        self.links[line.id] = self.relate(*arguments, label, symmetric=label in self.symmetric)
+        name = self.names.get(label, label)
+        self.links[line.id] = self.relate(*arguments, name, symmetric=label in self.symmetric)
         return self.links[line.id]
 
     def _meta(self, id: str) -> Json:

@@ -21,6 +21,8 @@ def write(records: Iterable[Record], target: Target) -> None:
         path.write_bytes(lines.encode())
         path.with_suffix(".txt").write_bytes(record.text.encode())
     (target.path / "annotation.conf").write_bytes(str(configuration).encode())
+    if configuration.renamed:
+        (target.path / "visual.conf").write_bytes(configuration.visual().encode())
 
 
 def _free_path(target: Target) -> Path:
@@ -40,7 +42,7 @@ def _annotation_lines(record: Record, target: Target, conf: Configuration) -> It
     spans, arrows = spans_and_arrows(record, target)
     numbers = count(1)
     for number, (entity, mention) in enumerate(spans, 1):
-        label = _word(entity.label, target)
+        label = conf.word(entity.label, target)
         conf.entities.add(label)
         pieces = _pieces_within_lines(record.text, mention)
         offsets = ";".join(f"{start} {end}" for start, end in pieces)
@@ -51,7 +53,7 @@ def _annotation_lines(record: Record, target: Target, conf: Configuration) -> It
             yield f"N{next(numbers)}\tReference T{number} {reference}\t{quoted}"
         yield from _meta_lines(f"T{number}", entity.meta, numbers, target, conf)
     for number, (head, tail, relation) in enumerate(arrows, 1):
-        label = _word(written_label(relation), target)
+        label = conf.word(written_label(relation), target)
         conf.add_relation(label, relation.symmetric, target)
         yield f"R{number}\t{label} Arg1:T{head + 1} Arg2:T{tail + 1}"
         yield from _meta_lines(f"R{number}", relation.meta, numbers, target, conf)
@@ -72,8 +74,8 @@ def _meta_lines(
     for key, content in meta.items():
         if key == "attributes" and isinstance(content, dict):
             for name, value in content.items():
-                words = [_word(name, target), owner]
-                words += [] if value is True else [_word(str(value), target)]
+                words = [conf.word(name, target), owner]
+                words += [] if value is True else [conf.word(str(value), target)]
                 conf.add_attribute(*words)
                 yield f"A{next(numbers)}\t{' '.join(words)}"
         elif key == "notes" and isinstance(content, list):
@@ -95,5 +97,5 @@ def _one_line(text: str) -> str:
 
 def _word(name: str, target: Target) -> str:
     word = re.sub(r"\s", "_", name)
-    target.repaired("labels and ids with spaces, written with _", name, count=word != name)
+    target.repaired("ids with spaces, written with _", name, count=word != name)
     return word

@@ -1,6 +1,7 @@
 """Find the files to read, and the files that belong with them."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -25,6 +26,11 @@ _I2B2_FOLDERS = {
     ),
     ".rel": (".", "../rel"),
 }
+_CHEMPROT = re.compile(r"(.*)(?:abstract?s|entities|relations|gold_standard)(_gs)?")
+# Files that describe a folder's data, or that were written beside it.
+_NOT_DATA = re.compile(
+    r"(?i)(read_?me|licen[cs]e|copying|changelog)([._-].*)?\.(txt|text)|.*\.config\.xml|typesystem\.xml"
+)
 
 
 def input_files(
@@ -76,6 +82,20 @@ def relationships_file(path: Path) -> Path | None:
     return _renamed(path, "abstracts", "relationships", ".tsv")
 
 
+def chemprot_sibling(path: Path, kind: str, exists: Exists = _is_file) -> Path | None:
+    """Find a set's "abstracts", "entities" or "relations" table from another of the three."""
+    stem = plain_name(path).stem
+    if suffix(path) != ".tsv" or not (match := _CHEMPROT.fullmatch(stem)):
+        return None
+    # DrugProt's release has the second spelling.
+    words = {"abstracts": ("abstracts", "abstracs"), "relations": ("relations", "gold_standard")}
+    endings = (match[2] or "", "", "_gs")
+    names = (f"{match[1]}{word}{end}.tsv" for word in words.get(kind, [kind]) for end in endings)
+    return next(
+        filter(None, (sibling(path.with_name(n), ".tsv", exists=exists) for n in names)), None
+    )
+
+
 def _renamed(path: Path, old: str, new: str, new_suffix: str) -> Path | None:
     stem = plain_name(path).stem
     if not stem.endswith(old):
@@ -93,6 +113,9 @@ def _unit(path: Path, format: str | None, exists: Exists = _is_file) -> Path:
         unit = unit or i2b2_sibling(path, ".con", exists)
     if format in (None, "pubtator") and ending == ".tsv":
         unit = _renamed(path, "relationships", "abstracts", ".txt")
+    if format in (None, "chemprot") and ending == ".tsv" and not unit:
+        is_set = chemprot_sibling(path, "entities", exists)
+        unit = is_set and chemprot_sibling(path, "abstracts", exists)
     return unit or path
 
 
@@ -111,6 +134,8 @@ def _folder_units(folder: Path, format: str | None, report: Report) -> Iterator[
         ending = suffix(unit)
         if ending == ".tsv" and plain_name(unit).stem.endswith("_relationships"):
             Cursor(str(path), report).lost("files of relations whose abstracts are missing")
+        elif _NOT_DATA.fullmatch(unit.name):
+            Cursor(str(path), report).repaired("files such as README.txt, skipped")
         elif ending in suffixes:
             yield unit
         elif ending != ".conf":

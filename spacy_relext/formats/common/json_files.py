@@ -17,7 +17,8 @@ Parser = Callable[[Source, Json], Record | None]
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 # The keys that lead to a collection's list of documents.
-_COLLECTIONS = (("documents",), ("PubTator3",))
+_COLLECTIONS = (("documents",), ("PubTator3",), ("projects", "documents"), ("resultList", "result"))
+_TEXT_KEYS = frozenset({"text", "tokens", "token"})
 _PIECE = 262_144
 _TOO_DEEP = f"the JSON is nested too deeply: the limit is {MAX_DEPTH} levels"
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -43,6 +44,7 @@ def read_json(source: Source, parse: Parser) -> Iterator[Record]:
         return parse(source, checked(value, dict, "a record"))
 
     for line, value in _line_values(source) if _is_json_lines(source) else _streamed(source):
+        source.line, source.document = line, None
         for item in _documents(value):
             yield from source.attempt(line, parse_object, item)
 
@@ -63,7 +65,27 @@ def _documents(value: Any, keys: tuple[str, ...] = ()) -> list[Any]:
         for key in (path[len(keys)] for path in _COLLECTIONS if path[:-1][: len(keys)] == keys):
             if isinstance(value.get(key), list | dict):
                 return _documents(value[key], (*keys, key))
+        if not keys and value and all(_is_examples(items) for items in value.values()):
+            return _grouped(value)
     return [value]
+
+
+def _is_examples(items: Any) -> bool:
+    first = items[0] if isinstance(items, list) and items else None
+    return isinstance(first, dict) and "offset" not in first and not _TEXT_KEYS.isdisjoint(first)
+
+
+def _grouped(groups: Json) -> list[Any]:
+    """FewRel lists its examples under their label. Other keys name splits, which must not mix."""
+    if all(isinstance(items[0].get("h"), list) for items in groups.values()):
+        labelled = ((label, item) for label, items in groups.items() for item in items)
+        return [{"relation": label} | checked(item, dict, "an example") for label, item in labelled]
+    if len(groups) > 1:
+        raise RecordError(
+            f"the file holds several lists of records, {list(groups)!r:.80}. "
+            "Save each in a file of its own"
+        )
+    return next(iter(groups.values()))
 
 
 def _is_json_lines(source: Source) -> bool:

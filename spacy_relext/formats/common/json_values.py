@@ -29,6 +29,18 @@ def objects(data: Json, key: str) -> list[Json]:
     return [checked(item, dict, f'an item of "{key}"') for item in optional(data, key, list)]
 
 
+def first_item(data: Json, key: str) -> Any:
+    """Give the first item of a field, or None if the field is no list or is empty."""
+    items = data.get(key)
+    return items[0] if isinstance(items, list) and items else None
+
+
+def numbers(value: Any, least: int, what: str) -> list[int]:
+    if len(checked(value, list, what)) < least:
+        raise RecordError(f"{what} needs {least} whole numbers, not {value!r:.60}")
+    return [checked(number, int, f"a number in {what}") for number in value]
+
+
 def checked[T](value: Any, kind: type[T], what: str) -> T:
     if type(value) is kind:
         return value

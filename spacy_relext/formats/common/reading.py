@@ -2,14 +2,18 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...records import Record
 from ...records.errors import RecordError, RelextError
+from ..pubmed.versions import superseded_citations
 from .inputs import Paths, input_files
+from .pair_rows import merged
 from .registry import Format, able_to, format_name, formats
 from .report import Place, Report
+from .sections import drop_references
 from .source import OnError, ReadOptions, Source, suffix
 
 _ADVICE = {
@@ -30,11 +34,13 @@ def read_records(paths: Paths, **options: Any) -> Iterator[Record]:
 
     - `text_field`, `id_field`: the column or key of the text and the id in CSV, JSONL and
       Label Studio. Several text fields, separated by commas, are joined;
+    - `pair_fields`: the columns of the head, the tail and the label in a table of pairs;
     - `relations_file`: PubTator relation lines that are kept apart from their documents;
-    - `annotator`: the id or e-mail address of the Label Studio annotator whose work to read;
+    - `annotator`: whose work to read, in Label Studio, Prodigy and MedCATtrainer;
     - `encoding`: that of text files, if not UTF-8;
     - `annotations`: if false, only the text, id, passages and meta are read, so that broken
-      annotations do not matter.
+      annotations do not matter. That leaves out reference lists too, as `references=False` does;
+    - `superseded`: what `superseded_citations` gave for a larger input that these files are of.
     """
     return (record for _, record in read_with_places(paths, **options))
 
@@ -56,14 +62,26 @@ def read_with_places(
         files = [path for path in files if path != settings.relations_file]
 
     def stream() -> Iterator[tuple[Place, Record]]:
+        options = settings
+        if options.superseded is None:
+            options = replace(options, superseded=superseded_citations(files))
+        annotators: set[str] = set()
         for path in files:
-            source = Source(path, settings, notes, on_error)
+            source = Source(path, options, notes, on_error)
             with source.reporting(), source.open():
-                for record in _read(source, format):
-                    if not settings.annotations:
+                for record in merged(source, _read(source, format)):
+                    if not options.annotations:
                         record.entities, record.relations, record.partial = None, None, ()
+                    if not (options.annotations and options.references):
+                        drop_references(source, record)
                     notes.count(record)
                     yield Place(source.name, source.line, record.id), record
+            annotators |= source.annotators
+        if annotators and str(options.annotator).lower() not in annotators:
+            raise RelextError(
+                f"Nothing was annotated by {options.annotator}. The annotators are "
+                f"{', '.join(sorted(annotators)):.1000}."
+            )
         if report is None:
             notes.warn_of_losses()
 

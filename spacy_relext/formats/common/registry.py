@@ -40,24 +40,48 @@ def one_document(parse: Callable[[Source], Record]) -> Callable[[Source], list[R
 # Formats are tried in this order, after those of other code, so the general ones come last.
 _BUILT_IN = {
     "prodigy": "prodigy",
+    "ubiai": "ubiai",
+    "medcat": "medcat",
+    "tacred": "tacred",
     "docred": "docred",
     "scierc": "scierc",
     "labelstudio": "labelstudio",
+    "doccano": "doccano",
+    "spert": "spert",
+    "triples": "triples",
+    "europepmc": "europepmc",
     "bioc": "bioc",
     "bioc-json": "bioc.as_json",
     "jsonl": "jsonl",
     "pubmed": "pubmed.as_xml",
+    "jats": "jats",
+    "ddi": "ddi",
+    "webanno": "webanno",
     "bioc-xml": "bioc.as_xml",
     "pubtator": "pubtator",
     "semeval": "semeval",
     "medline": "pubmed.medline",
+    "ris": "ris",
+    "pubmed-text": "pubmed.abstracts",
+    "chemprot": "chemprot",
     "brat": "brat",
     "i2b2": "i2b2",
     "csv": "table",
     "lines": "text:LINES",
     "text": "text",
 }
-_ALIASES = {"tsv": "csv", "txt": "text", "label-studio": "labelstudio", "dygie": "scierc"}
+_ALIASES = {
+    "tsv": "csv",
+    "txt": "text",
+    "label-studio": "labelstudio",
+    "dygie": "scierc",
+    "opennre": "tacred",
+    "fewrel": "tacred",
+    "drugprot": "chemprot",
+    "inception": "webanno",
+    "casrel": "triples",
+    "gliner2": "triples",
+}
 _registered: dict[str, Format] = {}
 
 

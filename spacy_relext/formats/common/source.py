@@ -35,10 +35,13 @@ class ReadOptions:
 
     text_field: str | None = None
     id_field: str | None = None
+    pair_fields: str | None = None
     relations_file: Path | None = None
     annotator: str | None = None
     encoding: str = "utf-8"
     annotations: bool = True
+    references: bool = True
+    superseded: dict[str, bytes] | None = None
 
 
 class Source(Cursor):
@@ -56,6 +59,7 @@ class Source(Cursor):
         self.path = path
         self.options = options or ReadOptions()
         self.on_error = on_error
+        self.annotators: set[str] = set()
         self._lines_read = 0
 
     @contextmanager
@@ -156,6 +160,14 @@ class Source(Cursor):
                 check_size(size)
         if block:
             yield block
+
+    def is_by_annotator(self, *names: object) -> bool:
+        """Whether to read the work of someone with these names, such as an id and an address."""
+        if not self.options.annotator:
+            return True
+        known = {str(name).lower() for name in names if name is not None}
+        self.annotators |= known
+        return str(self.options.annotator).lower() in known
 
     def attempt(
         self, line: int | None, parse: Callable[..., Record | None], *args: Any

@@ -1,6 +1,7 @@
 """The one parser of delimited tables: of texts, of names, and of a hierarchy."""
 
 import csv
+import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -75,6 +76,11 @@ class Table:
                 are_rows = all(len(row) == self.width for row in plain[: 1 if fault else None])
                 # Many TSV files have no quoting at all, and a text may start with a quote.
                 is_unquoted = are_rows and self.delimiter == "\t" and (fault or self.width > 1)
+                if are_rows and not (fault or is_unquoted) and _are_alike(plain, cells):
+                    fault = (
+                        f"a quote opens a cell that runs to line {taken[-1][0]}, though each of "
+                        "its lines looks like a row. Remove the stray quotes, or quote those cells"
+                    )
                 if fault or is_unquoted:
                     self._ahead.extendleft(reversed(taken[1:]))
                 if is_unquoted:
@@ -89,6 +95,16 @@ def split_rows(lines: list[str], delimiter: str) -> list[list[str]]:
     """Split some lines leniently, to look at them."""
     rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     return [[cell.strip() for cell in row] for row in rows]
+
+
+def _are_alike(rows: list[list[str]], cells: list[str]) -> bool:
+    """Whether a column besides the quoted one has the same pattern of digits and letters in all."""
+    others = [column for column, cell in enumerate(cells[: len(rows[0])]) if "\n" not in cell]
+    return any(len({_pattern(row[column]) for row in rows}) == 1 for column in others[:1])
+
+
+def _pattern(cell: str) -> str:
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "9", cell))
 
 
 def _commonest_split(lines: list[str], delimiters: str) -> tuple[str, int]:

@@ -24,6 +24,8 @@ class Target(Cursor):
         super().__init__(name, report)
         self.path = path
         self.lang = lang
+        #: The texts of files to write beside the output, by the ending that replaces its suffix.
+        self.beside: dict[str, str] = {}
 
     @contextmanager
     def binary(self) -> Iterator[BinaryIO]:

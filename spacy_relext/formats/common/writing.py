@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...records import Record
 from ...records.errors import RelextError
-from .files import atomic_output
+from .files import atomic_output, is_stream
 from .registry import able_to, format_name, formats
 from .report import Report
 from .source import STANDARD_STREAM, plain_name
@@ -32,11 +32,14 @@ def write_records(
     format = format_name(format, able_to("write")) if format else format_from_name(path)
     check_output(path, format)
     notes = report or Report()
-    is_stream = path == STANDARD_STREAM
-    with nullcontext(path) if is_stream else atomic_output(path, overwrite=overwrite) as draft:
-        target = Target("standard output" if is_stream else str(path), draft, notes, lang)
+    is_piped = path == STANDARD_STREAM
+    with nullcontext(path) if is_piped else atomic_output(path, overwrite=overwrite) as draft:
+        target = Target("standard output" if is_piped else str(path), draft, notes, lang)
         if write := formats()[format].write:
             write(_tracked(records, target), target)
+        for ending, text in () if is_stream(path) else target.beside.items():
+            with atomic_output(plain_name(path).with_suffix(ending), overwrite=overwrite) as other:
+                other.write_text(text, "utf-8")
     if report is None:
         notes.warn_of_losses()
 
@@ -62,7 +65,11 @@ def check_output(path: Path, format: str) -> None:
     elif path.is_dir():
         for entry in path.iterdir():
             is_text = entry.suffix == ".txt" and entry.with_suffix(".ann").exists()
-            if not (is_text or entry.suffix == ".ann" or entry.name == "annotation.conf"):
+            if not (
+                is_text
+                or entry.suffix == ".ann"
+                or entry.name in ("annotation.conf", "visual.conf")
+            ):
                 raise RelextError(
                     f"Writing brat would replace the folder {path}, which holds {entry.name}. "
                     "Choose a new folder."

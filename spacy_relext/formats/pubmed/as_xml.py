@@ -1,23 +1,22 @@
 """PubMed XML: titles and abstracts, joined as PubTator joins them."""
 
-import re
 from collections.abc import Iterator
 
 from ...records import Record
 from ...records.errors import RecordError
-from ..common.citations import citation
+from ..common.citations import OTHER_LANGUAGE, citation
 from ..common.registry import Format
 from ..common.source import Source
-from ..common.xml_elements import Element, Parser, read_xml, root_of
+from ..common.xml_elements import Element, Parser, plain_text, read_xml, root_of
+from .versions import superseded_flags
 
-_MATH = "{http://www.w3.org/1998/Math/MathML}"
-_SPACES = re.compile(r"[ \t\r\n]+")
-_TITLES = ("Article/ArticleTitle", "Article/VernacularTitle", "ArticleTitle", "Book/BookTitle")
-_ABSTRACTS = ("Article/Abstract", "Abstract", "OtherAbstract")
+_TITLES = ("Article/ArticleTitle", "ArticleTitle", "Book/BookTitle")
+_ABSTRACTS = ("Article/Abstract", "Abstract", "OtherAbstract[not(@Language) or @Language='eng']")
 
 
 def read(source: Source) -> Iterator[Record]:
-    return read_xml(source, _PARSERS, "PubMed")
+    flags = superseded_flags(source)
+    return read_xml(source, _PARSERS, "PubMed", lambda e: e.tag != "DeleteCitation" and next(flags))
 
 
 def _parse_article(source: Source, article: Element) -> Record:
@@ -25,39 +24,31 @@ def _parse_article(source: Source, article: Element) -> Record:
     if entry is None:
         raise RecordError(f"<{article.tag}> has no <MedlineCitation> or <BookDocument>")
     source.document = entry.findtext("PMID", "").strip() or None
-    titles = (_text(element) for path in _TITLES for element in entry.iterfind(path))
-    abstracts = (_abstract(element) for path in _ABSTRACTS for element in entry.iterfind(path))
+    titles = (plain_text(element) for path in _TITLES for element in entry.iterfind(path))
+    abstracts = (_abstract(element) for path in _ABSTRACTS for element in entry.xpath(path))
+    abstract = next(filter(None, abstracts), "")
+    source.lost(OTHER_LANGUAGE, count=not abstract and entry.find("OtherAbstract") is not None)
     return citation(
         source.document,
         next(filter(None, titles), ""),
-        next(filter(None, abstracts), ""),
-        date=entry.xpath("string(Article/Journal/JournalIssue/PubDate)"),
+        abstract,
+        date=entry.xpath("string(Article/Journal/JournalIssue/PubDate | Book/PubDate)"),
         journal=entry.findtext("Article/Journal/Title", "").strip(),
     )
 
 
 def _report_deletions(source: Source, element: Element) -> None:
-    source.lost("notices that a citation was deleted", count=len(element))
+    if not source.path.is_file():
+        source.lost("deletions of citations, which a pipe gives too late", count=len(element))
 
 
 def _abstract(abstract: Element) -> str:
     parts = []
     for section in abstract.iterfind("AbstractText"):
         label = section.get("Label", "").strip()
-        if text := _text(section):
+        if text := plain_text(section):
             parts.append(text if label in ("", "UNLABELLED") else f"{label}: {text}")
     return " ".join(parts)
-
-
-def _text(element: Element) -> str:
-    """The text without its markup. The white space inside MathML is only indentation."""
-    for math in list(element.iter(f"{_MATH}math")):
-        for note in math.iter(f"{_MATH}annotation"):
-            note.text = None
-        formula = "".join(piece.strip(" \t\r\n") for piece in math.itertext())
-        math.clear(keep_tail=True)
-        math.text = formula
-    return _SPACES.sub(" ", "".join(element.itertext())).strip()
 
 
 _PARSERS: dict[str, Parser] = {
