@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..formats import BrokenRecord, Report, read_with_places
+from ..formats import BrokenRecord, Report, read_with_places, superseded_citations
 from ..formats.common.inputs import i2b2_sibling
 from ..formats.common.source import STANDARD_STREAM, plain_name
 from ..records.errors import RelextError
@@ -31,26 +31,30 @@ class Shard(NamedTuple):
     """Consecutive input files. `size` is in bytes, and None if one of them is a pipe.
 
     `long_ids` gives ids for the files whose name, which is their id, another file has too.
+    `superseded` marks the PubMed citations that any file of the input revises or deletes.
     """
 
     number: int
     files: list[Path]
     size: int | None
     long_ids: dict[str, str]
+    superseded: dict[str, bytes] | None = None
 
 
 def make_shards(files: list[Path]) -> list[Shard]:
     if any(map(_is_pipe, files)):
         return [Shard(0, files, None, {})]
     shards: list[Shard] = []
-    long_ids = _long_ids(files)
+    long_ids, superseded = _long_ids(files), superseded_citations(files)
     first = size = 0
     for last, path in enumerate(files, 1):
         size += path.stat().st_size
         if size >= SHARD_BYTES or last == len(files):
             own = files[first:last]
             ids = {name: long_ids[name] for name in map(str, own) if name in long_ids}
-            shards.append(Shard(len(shards), own, size, ids))
+            names = (str(path.absolute()) for path in own)
+            stale = {name: superseded[name] for name in names if name in superseded}
+            shards.append(Shard(len(shards), own, size, ids, stale))
             first, size = last, 0
     return shards
 
@@ -100,6 +104,7 @@ def _read_items(job: Job, shard: Shard, report: Report) -> Iterator[Item | Broke
     broken: list[BrokenRecord] = []
     numbers: Counter[str] = Counter()
     options: Any = job.reading | {"annotations": job.given_entities, "report": report}
+    options |= {"superseded": shard.superseded, "references": False}
     # Ids may repeat across files. Tables have a column for the file, and documents say it in meta.
     names_files = job.has_several_files and job.output.format not in TABLE_FORMATS
     for place, record in read_with_places(shard.files, on_error=broken.append, **options):

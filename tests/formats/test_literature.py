@@ -3,10 +3,13 @@
 import gzip
 import pickle
 import random
+from types import SimpleNamespace
 
 import pytest
 
 from spacy_relext.formats import read_records, superseded_citations
+from spacy_relext.mining import shards
+from spacy_relext.mining.batches import Position
 
 TITLE, ABSTRACT = "On rats.", "AIM: CO2 rose if p < 0.5."
 EXPORTS = {
@@ -142,3 +145,15 @@ def test_an_abstract_in_another_language_is_left_out(read, language, text):
     )
     assert read("a.xml.gz", article_set(article(1, "Title", more=other)))[0].text == text
     assert read("a.nbib", f"PMID- 1\nTI  - Title\nOAB - More\nOABL- {language}\n")[0].text == text
+
+
+def test_mining_in_shards_sees_the_updates_in_later_ones(save, tmp_path, monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_BYTES", 1)
+    save("in/a.xml.gz", article_set(article(1, "old"), article(2, "gone")))
+    save("in/b.xml.gz", article_set(article(1, "new"), deletion(2)))
+    files = sorted((tmp_path / "in").iterdir())
+    job = SimpleNamespace(reading={}, given_entities=False, has_several_files=False, batch_size=8)
+    parts = shards.make_shards(files)
+    batches = [batch for part in parts for batch in shards.read_batches(job, part, Position())]
+    assert len(parts) == 2
+    assert [item.record.text for batch in batches for item in batch.items] == ["new"]
