@@ -39,7 +39,7 @@ def rows(device: torch.device, abstracts: int) -> Iterator[tuple[object, ...]]:
     scheme, inputs = LabelScheme().extended(records), []
     for record in records:
         doc = nlp.make_doc(record.text)
-        layout = lay_out(doc, record.text, record.entities or [], scheme.type_numbers)
+        layout = lay_out(doc, record.entities or [], scheme.type_numbers)
         for window in WindowProposer()(layout, scheme):
             tokens = torch.randn(1, window.end - window.start, WIDTH, device=device)
             inputs.append((tokens, make_batch([window], [0], device)))

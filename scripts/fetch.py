@@ -98,7 +98,9 @@ def main() -> None:
     parser.add_argument("corpora", nargs="+", choices=sorted({asset.corpus for asset in assets}))
     parser.add_argument("--mirror", default="", help="copy from MIRROR/CORPUS/FILE; no download")
     arguments = parser.parse_args()
-    fetch([asset for asset in assets if asset.corpus in arguments.corpora], arguments.mirror)
+    # On Windows, `spacy project run` leaves the quotes around an argument.
+    mirror = arguments.mirror.strip('"')
+    fetch([asset for asset in assets if asset.corpus in arguments.corpora], mirror)
 
 
 if __name__ == "__main__":

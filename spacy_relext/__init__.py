@@ -12,6 +12,8 @@ _HOMES = {
     "Record": "records",
     "Relation": "records",
     "RelextError": "records.errors",
+    "clear_entities": "doc.storage",
+    "get_relations": "doc.storage",
     "get_entities": "doc.storage",
     "gold_doc": "doc.storage",
     "input_doc": "doc.storage",

@@ -1,10 +1,11 @@
 """Records on a `Doc`, and back.
 
-`doc._.relext` holds the record's JSON form without the text, plus `given`, which says that
-the entities came from the user. Plain values survive every way of saving or sending a `Doc`.
+`doc._.relext` holds the record's JSON form without the text, plus the keys in `_BOOKKEEPING`.
+Plain values survive every way of saving or sending a `Doc`.
 """
 
 import json
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -31,6 +32,9 @@ from .views import EntityView, RelationView, covering_span
 
 # The span group in which a gold document has all its mentions, overlapping ones included.
 SPANS_KEY = "mentions"
+# Whether the entities came from the user, what `set_entities` put into `doc.ents`, and which
+# extractor found what.
+_BOOKKEEPING = ("given", "ents", "found_by")
 
 EntityLike = (
     Span | Sequence[Span] | Entity | Json | tuple[int, int, str] | tuple[int, int, str, str]
@@ -65,7 +69,8 @@ def to_record(doc: Doc) -> Record:
     """Give what a document holds. Without stored entities, those of `doc.ents` stand in."""
     # Through JSON, since msgpack turns the lists in `meta` into tuples.
     data = json.loads(json.dumps(doc._.relext or {}))
-    data.pop("given", None)
+    for key in _BOOKKEEPING:
+        data.pop(key, None)
     record = record_from_json(data | {"text": text_of(doc)})
     if record.entities is None and doc.has_annotation("ENT_IOB"):
         record.entities = _as_entities(doc, doc.ents)
@@ -85,6 +90,18 @@ def set_entities(doc: Doc, entities: Iterable[EntityLike]) -> Doc:
     Mentions may overlap. Any relations that the document had are removed.
     """
     _give(doc, _as_entities(doc, entities))
+    update_stored(doc, ents=_ents(doc))
+    return doc
+
+
+def clear_entities(doc: Doc) -> Doc:
+    """Forget a document's given entities and its relations, so that a pipeline finds its own.
+
+    `doc.ents` is emptied too, unless it has been edited since `set_entities`.
+    """
+    doc.set_ents(list(doc.ents) if has_edited_ents(doc) else [], default="missing")
+    for key in ("entities", "relations", *_BOOKKEEPING):
+        (doc._.relext or {}).pop(key, None)
     return doc
 
 
@@ -127,8 +144,8 @@ def set_relations(doc: Doc, relations: Iterable[RelationLike]) -> Doc:
     length = _text_length(doc)
     checked = [relation_from_json(as_json(item), len(entities), length) for item in relations]
     _set_gold_ents(doc, list(doc.ents), record)
-    _update(doc, given=True, entities=[entity_to_json(entity) for entity in entities])
-    _update(doc, relations=[relation_to_json(relation) for relation in checked])
+    update_stored(doc, given=True, entities=[entity_to_json(entity) for entity in entities])
+    update_stored(doc, relations=[relation_to_json(relation) for relation in checked], found_by={})
     return doc
 
 
@@ -147,17 +164,16 @@ def has_given_entities(doc: Doc) -> bool:
     return bool(doc._.relext and doc._.relext.get("given"))
 
 
+def has_edited_ents(doc: Doc) -> bool:
+    """Whether `doc.ents` is no longer what `set_entities` made it."""
+    then = (doc._.relext or {}).get("ents")
+    return then is not None and list(map(list, then)) != _ents(doc)
+
+
 def stored_entities(doc: Doc) -> list[Entity]:
     """The given entities, or those among which relations were last predicted."""
     length = _text_length(doc)
     return [entity_from_json(item, length) for item in (doc._.relext or {}).get("entities", ())]
-
-
-def store_predictions(doc: Doc, entities: list[Entity], relations: list[Relation]) -> None:
-    """Replace a document's relations and, unless they were given, its entities."""
-    if not has_given_entities(doc):
-        _update(doc, entities=[entity_to_json(entity) for entity in entities])
-    _update(doc, relations=[relation_to_json(relation) for relation in relations])
 
 
 def get_entities(doc: Doc) -> list[EntityView]:
@@ -165,14 +181,17 @@ def get_entities(doc: Doc) -> list[EntityView]:
     return [EntityView(doc, index, entity) for index, entity in enumerate(stored_entities(doc))]
 
 
-def _relation_views(doc: Doc) -> list[RelationView]:
+def get_relations(doc: Doc) -> list[RelationView]:
+    """What `doc._.relations` gives, even where another package has that name."""
     items = (doc._.relext or {}).get("relations")
     if not items:
         return []
     entities, length = get_entities(doc), _text_length(doc)
     relations = (relation_from_json(item, len(entities), length) for item in items)
     return [
-        RelationView(entities[r.head], entities[r.tail], r.label, r.score, r.symmetric, r.evidence)
+        RelationView(
+            entities[r.head], entities[r.tail], r.label, r.score, r.symmetric, r.evidence, r.meta
+        )
         for r in relations
         if r.label is not None and not r.is_negative
     ]
@@ -181,18 +200,23 @@ def _relation_views(doc: Doc) -> list[RelationView]:
 def _store(doc: Doc, record: Record, *, given: bool) -> None:
     data = record_to_json(record)
     del data["text"]
-    _update(doc, given=given, **data)
+    update_stored(doc, given=given, **data)
 
 
-def _update(doc: Doc, **values: Any) -> None:
+def update_stored(doc: Doc, **values: Any) -> None:
     doc._.relext = {"version": FORMAT_VERSION, **(doc._.relext or {}), **values}
 
 
 def _give(doc: Doc, entities: list[Entity]) -> None:
-    _update(doc, given=True, entities=[entity_to_json(entity) for entity in entities])
-    doc._.relext.pop("relations", None)
+    update_stored(doc, given=True, entities=[entity_to_json(entity) for entity in entities])
+    for key in ("relations", "found_by"):
+        doc._.relext.pop(key, None)
     # Blocking the other tokens keeps spaCy's own `ner` from adding to them.
     doc.set_ents(filter_spans(_mention_spans(doc, entities)), default="blocked")
+
+
+def _ents(doc: Doc) -> list[list[int | str]]:
+    return [[span.start_char, span.end_char, span.label_, span.kb_id_] for span in doc.ents]
 
 
 def _set_gold_ents(doc: Doc, spans: list[Span], record: Record) -> None:
@@ -269,4 +293,11 @@ def _text_length(doc: Doc) -> int:
 
 
 Doc.set_extension("relext", default=None, force=True)
-Doc.set_extension("relations", getter=_relation_views, force=True)
+if not Doc.has_extension("relations"):
+    Doc.set_extension("relations", getter=get_relations)
+elif getattr(Doc.get_extension("relations")[2], "__module__", None) != __name__:
+    warnings.warn(
+        "Another package has doc._.relations, and keeps it. spacy-relext's relations are in "
+        "spacy_relext.get_relations(doc).",
+        stacklevel=1,
+    )

@@ -3,7 +3,8 @@
 Spans are looked up when asked for, so they stay right after tokens are merged or split.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
@@ -91,6 +92,7 @@ class RelationView:
     score: float | None
     symmetric: bool
     evidence_offsets: Evidence | None
+    meta: dict[str, Any] = field(hash=False)
 
     @property
     def evidence(self) -> EvidenceView | None:

@@ -37,7 +37,7 @@ class Document:
         """Give the candidates among the gold entities."""
         record = self.record
         try:
-            layout = lay_out(doc, record.text, record.entities or [], scheme.type_numbers)
+            layout = lay_out(doc, record.entities or [], scheme.type_numbers)
             return proposer(layout, scheme)
         except RecordError as error:
             raise RecordError(f"{self.place}: {error}") from None

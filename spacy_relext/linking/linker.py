@@ -3,15 +3,16 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import srsly
 
-from ..records import Record
+from ..records import Entity, Mention, Record
 from ..records.errors import RelextError
 from ..records.ids import join_ids
 from ..text.abbreviations import defined_abbreviations
+from ..text.typography import plain_text
 from .index import NameIndex, known_id
 from .ranking import (
     UNTRAINED_WEIGHTS,
@@ -59,7 +60,7 @@ class Linker:
     @classmethod
     def build(cls, names: Iterable[Name], records: Sequence[Record] = ()) -> Linker:
         """Learn from a table, and from annotated records, which overrule it."""
-        records = [record for record in records if gold_ids(record)]
+        records = [_in_plain_text(record) for record in records if gold_ids(record)]
         weak = _record_indexes(record for record in records if "entities" in record.partial)
         records = [record for record in records if "entities" not in record.partial]
         tables = _table_indexes(names)
@@ -179,6 +180,18 @@ def gold_ids(record: Record) -> dict[LabelledSpan, str]:
         if entity.id:
             ids[mention.start, mention.end, entity.label].append(entity.id)
     return {span: join_ids(found) for span, found in ids.items()}
+
+
+def _in_plain_text(record: Record) -> Record:
+    plain = plain_text(record.text)
+    if plain.sources is None:
+        return record
+
+    def moved(entity: Entity) -> Entity:
+        places = plain.to_plain([(m.start, m.end) for m in entity.mentions]).tolist()
+        return replace(entity, mentions=[Mention(s, e) for s, e in places if s < e])
+
+    return replace(record, text=plain.text, entities=list(map(moved, record.entities or ())))
 
 
 def _record_indexes(records: Iterable[Record]) -> Indexes:

@@ -21,8 +21,9 @@ def calibrate(nlp: Language, records: Iterable[Record]) -> Language:
         raise RelextError("Thresholds are fitted on dev data, but it has no relation annotation.")
     assigned = {name for pipe in nlp.pipe_names for name in nlp.get_pipe_meta(pipe).assigns}
     finds_entities = not assigned.isdisjoint({"doc.ents", "doc.spans"})
-    for _, extractor in nlp.pipeline:
-        if isinstance(extractor, RelationExtractor):
+    extractors = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, RelationExtractor)}
+    for name, extractor in extractors.items():
+        with nlp.select_pipes(disable=extractors.keys() - {name}):
             for given in (True, False) if finds_entities else (True,):
                 outcomes = _all_candidates(nlp, extractor, annotated, given)
                 if any(outcome.score is not None for outcome in outcomes):
@@ -55,6 +56,7 @@ def _all_candidates(
                 symmetric=extractor.symmetric_labels,
                 tokens=token_offsets(doc),
             )
+            if outcome.label in extractor.labels
         ]
     finally:
         extractor.threshold, extractor.cfg["calibrations"] = threshold, fitted

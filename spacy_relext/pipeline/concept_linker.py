@@ -11,7 +11,8 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import logger
 
-from ..doc.storage import has_given_entities, text_of, to_record
+from ..doc.plain_tokens import plain_tokens
+from ..doc.storage import has_given_entities, to_record
 from ..doc.views import covering_span
 from ..linking.linker import Linker, gold_ids
 from ..linking.table import read_names
@@ -77,8 +78,10 @@ class ConceptLinker(Pipe):
         spans = [] if has_given_entities(doc) else self._spans(doc)
         if not spans:
             return doc
-        mentions = [(span.start_char, span.end_char, span.label_) for span in spans]
-        ids = self._linker.link(text_of(doc), mentions, self.threshold)
+        plain = plain_tokens(doc).plain
+        places = plain.to_plain([(span.start_char, span.end_char) for span in spans]).tolist()
+        mentions = [(s, e, span.label_) for (s, e), span in zip(places, spans, strict=True)]
+        ids = self._linker.link(plain.text, mentions, self.threshold)
         for span, kb_id in zip(spans, ids, strict=True):
             if self.overwrite or not span.kb_id:
                 span.kb_id = key = doc.vocab.strings.add(kb_id)

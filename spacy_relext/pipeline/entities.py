@@ -6,11 +6,22 @@ from dataclasses import dataclass, field
 
 from spacy.tokens import Doc
 
-from ..doc.storage import has_given_entities, stored_entities
+from ..doc.plain_tokens import plain_tokens
+from ..doc.storage import has_edited_ents, has_given_entities, stored_entities
 from ..records import Entity
 from ..records.errors import RelextError
 from ..relations.grouping import Grouper, group_by_concept, group_by_mention
 from ..relations.label_scheme import LabelScheme
+
+_EDITED = (
+    "doc.ents has changed since set_entities, and the relation extractor keeps to the given "
+    "entities. To use doc.ents instead, call spacy_relext.clear_entities(doc) first."
+)
+_NO_ENTITIES = (
+    "Nothing has set doc.ents, so the relation extractor has no entities to relate. Put a "
+    "component that finds entities before it, or give them with spacy_relext.set_entities "
+    "(--given-entities in commands)."
+)
 
 
 @dataclass
@@ -21,19 +32,27 @@ class EntitySource:
     grouper: Grouper | None
     type_map: Mapping[str, str]
     has_warned: bool = field(default=False, init=False)
+    has_checked_ents: bool = field(default=False, init=False)
 
-    def entities(self, doc: Doc, text: str, scheme: LabelScheme) -> list[Entity]:
+    def entities(self, doc: Doc, scheme: LabelScheme) -> list[Entity]:
         if has_given_entities(doc):
             entities = stored_entities(doc)
+            if has_edited_ents(doc):
+                warnings.warn(_EDITED, stacklevel=2)
         else:
             if self.spans_key and self.spans_key not in doc.spans and len(doc):
                 raise RelextError(
                     f"No earlier component has set doc.spans['{self.spans_key}'], from which the "
                     "relation extractor takes its mentions. Check its `spans_key`."
                 )
+            if len(doc) and not self.has_checked_ents and not self.spans_key:
+                self.has_checked_ents = True
+                if not doc.has_annotation("ENT_IOB"):
+                    warnings.warn(_NO_ENTITIES, stacklevel=2)
             spans = doc.spans.get(self.spans_key, ()) if self.spans_key else doc.ents
             learned = group_by_concept if scheme.entity_level else group_by_mention
             distinct = {(s.start, s.end, s.label_, s.kb_id): s for s in spans if len(s) and s.label}
+            text = plain_tokens(doc).original
             entities = (self.grouper or learned)(text, [distinct[k] for k in sorted(distinct)])
         self._warn_of_unknown_types(entities, scheme)
         return entities

@@ -14,6 +14,7 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Config, Optimizer, set_dropout_rate, to_numpy
 
+from ..doc.plain_tokens import plain_array, plain_tokens
 from ..doc.storage import has_given_entities
 from ..linking.gazetteer import Gazetteer
 from ..linking.table import read_names
@@ -106,7 +107,10 @@ class EntityTagger(TrainablePipe):
         """Give each document's new entities, or None if its entities were given."""
         docs = list(docs)
         found: list[list[crf.TaggedSpan] | None] = [None] * len(docs)
-        wanted = [i for i, doc in enumerate(docs) if len(doc) and not has_given_entities(doc)]
+        wanted = [i for i, doc in enumerate(docs) if not has_given_entities(doc)]
+        for index in wanted:
+            found[index] = []
+        wanted = [index for index in wanted if len(plain_tokens(docs[index]).kept)]
         for part in _parts(wanted, [len(docs[index]) for index in wanted]):
             for index, spans in zip(part, self._tag([docs[index] for index in part]), strict=True):
                 found[index] = spans
@@ -173,21 +177,29 @@ class EntityTagger(TrainablePipe):
         annotated = example.reference.has_annotation(
             ENT_IOB, require_complete=not self.learn_from_partial
         )
-        return annotated and len(example.predicted) > 0
+        return annotated and len(plain_tokens(example.predicted).kept) > 0
 
     def _tag(self, docs: list[Doc]) -> list[list[crf.TaggedSpan]]:
         require_encoder_output(self.name, self.model, docs)
         emissions, transitions = map(to_numpy, self.model.predict((docs, list(range(len(docs))))))
-        iob, is_space = numpy.concatenate([doc.to_array([ENT_IOB, IS_SPACE]) for doc in docs]).T
+        kept = {doc: plain_tokens(doc).kept for doc in docs}
+        iob = numpy.concatenate([doc.to_array(ENT_IOB)[kept[doc]] for doc in docs])
+        is_space = numpy.concatenate([plain_array(doc, [IS_SPACE])[kept[doc], 0] for doc in docs])
         all_tags = numpy.arange(len(transitions))
         allowed = numpy.ones(emissions.shape, bool)
         # A line break may lie inside a mention, but not at its edge.
         allowed[is_space == 1] = crf.has_role(all_tags, crf.INSIDE, crf.INSIDE)
         allowed[(iob == _BEGIN) | (iob == _INSIDE)] = False
         allowed[:, crf.OUTSIDE] = True
-        lengths = [len(doc) for doc in docs]
+        lengths = [len(kept[doc]) for doc in docs]
         tags = crf.viterbi(emissions, transitions, lengths, allowed)
-        return [crf.spans_of(part) for part in numpy.split(tags, numpy.cumsum(lengths)[:-1])]
+        return [
+            [
+                (int(kept[doc][s]), int(kept[doc][e - 1]) + 1, label)
+                for s, e, label in crf.spans_of(own)
+            ]
+            for doc, own in zip(docs, numpy.split(tags, numpy.cumsum(lengths)[:-1]), strict=True)
+        ]
 
     def _gold_tags(self, example: Example) -> numpy.ndarray:
         """Give the tags (tokens, tags) that the annotation leaves possible."""
@@ -202,9 +214,15 @@ class EntityTagger(TrainablePipe):
             raise RelextError(
                 f"'{self.name}' does not have the entity types {new}: add each with add_label."
             )
-        spans = [(span.start, span.end, numbers[span.label_]) for span in entities]
-        tags = crf.tags_of(spans, len(predicted))
-        return (tags[:, None] == numpy.arange(crf.tag_count(len(numbers)))) | unknown[:, None]
+        kept = plain_tokens(predicted).kept
+        places = (kept.searchsorted([span.start, span.end]).tolist() for span in entities)
+        spans = [
+            (s, e, numbers[span.label_])
+            for (s, e), span in zip(places, entities, strict=True)
+            if s < e
+        ]
+        tags = crf.tags_of(spans, len(kept))
+        return (tags[:, None] == numpy.arange(crf.tag_count(len(numbers)))) | unknown[kept, None]
 
 
 def score_entities(examples: Iterable[Example], **_: Any) -> dict[str, Any]:

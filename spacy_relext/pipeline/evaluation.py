@@ -40,10 +40,10 @@ def evaluate(
     Records without relation annotation are skipped and counted. The pipeline runs once, with its
     threshold at 0 until this returns, so that curves and calibration see every candidate.
     """
-    extractor = _extractor(nlp)
+    extractors = _extractors(nlp)
     result = Evaluation(
-        extractor.thresholds(given_entities),
-        symmetric=extractor.symmetric_labels,
+        {label: least for e in extractors for label, least in e.thresholds(given_entities).items()},
+        symmetric=[label for extractor in extractors for label in extractor.symmetric_labels],
         given_entities=given_entities,
     )
 
@@ -55,7 +55,7 @@ def evaluate(
                 yield _input(nlp, record, number, given_entities), record
 
     has_entities = given_entities or _declares_entities(nlp)
-    with _every_candidate(extractor):
+    with _every_candidate(extractors):
         for doc, gold in nlp.pipe(inputs(), as_tuples=True, batch_size=batch_size):
             scored = to_record(doc)
             result.add(gold, scored, tokens=token_offsets(doc))
@@ -77,11 +77,10 @@ def evaluate(
     return result
 
 
-def _extractor(nlp: Language) -> Extractor:
-    # Each extractor replaces the relations of those before it.
-    for _, component in reversed(nlp.pipeline):
-        if isinstance(component, Extractor):
-            return component
+def _extractors(nlp: Language) -> list[Extractor]:
+    found: list[Extractor] = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Extractor)]
+    if found:
+        return found
     names = ", ".join(nlp.pipe_names) or "none"
     raise RelextError(f"The pipeline has no relation extractor. Its components: {names}.")
 
@@ -106,9 +105,12 @@ def _input(nlp: Language, record: Record, number: int, given_entities: bool) -> 
 
 
 @contextmanager
-def _every_candidate(extractor: Extractor) -> Iterator[None]:
-    threshold, extractor.threshold = extractor.threshold, 0.0
+def _every_candidate(extractors: list[Extractor]) -> Iterator[None]:
+    thresholds = [extractor.threshold for extractor in extractors]
     try:
+        for extractor in extractors:
+            extractor.threshold = 0.0
         yield
     finally:
-        extractor.threshold = threshold
+        for extractor, threshold in zip(extractors, thresholds, strict=True):
+            extractor.threshold = threshold

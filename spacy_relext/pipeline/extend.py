@@ -15,6 +15,7 @@ from spacy.util import resolve_dot_names
 from ..doc.storage import SPANS_KEY
 from ..records.errors import RelextError
 from ..relations.candidates import WindowProposer
+from ..training.checkpoints import end_on_a_checkpoint
 from .relation_extractor import RelationExtractor
 
 _NAME = "spacy-relext.Extend.v1"
@@ -73,7 +74,9 @@ def _extend_sourced(
     (corpus,) = resolve_dot_names(config, [config["training"]["train_corpus"]])
     # While spaCy initializes the new components, it disables the sourced and the frozen ones.
     names = [name for name in nlp.disabled if name not in config["training"]["frozen_components"]]
-    return extend_pipeline(nlp, corpus(nlp), names)
+    examples = list(corpus(nlp))
+    end_on_a_checkpoint(nlp, examples)
+    return extend_pipeline(nlp, examples, names)
 
 
 def _configure(

@@ -17,8 +17,11 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 from torch import Tensor
 
-from ..doc.storage import has_given_entities, store_predictions, text_of, to_record
+from ..doc.plain_tokens import plain_tokens
+from ..doc.predictions import store_predictions
+from ..doc.storage import has_given_entities, to_record
 from ..ml.layers.relation_model import RelationModel
+from ..ml.layers.threads import few_threads
 from ..ml.nn.decisions import log_odds
 from ..records import Entity, Record, Relation
 from ..records.errors import RelextError
@@ -33,6 +36,7 @@ from ..relations.thresholding import (
     reverse_rows,
 )
 from ..relations.token_layout import lay_out
+from ..training.checkpoints import end_on_a_checkpoint
 from ..training.checks import check_annotation, check_reach
 from ..training.loss import relation_loss
 from .entities import EntitySource
@@ -117,19 +121,19 @@ class RelationExtractor(TrainablePipe):
         fitted = self.calibration(given_entities).thresholds
         return dict.fromkeys(self.labels, DEFAULT_THRESHOLD) | fitted | dict(chosen)
 
-    def propose(self, doc: Doc, text: str, entities: list[Entity]) -> list[Window]:
+    def propose(self, doc: Doc, entities: list[Entity]) -> list[Window]:
         """Give the windows of a document that have candidates."""
-        layout = lay_out(doc, text, entities, self.source.type_numbers(self.scheme))
+        layout = lay_out(doc, entities, self.source.type_numbers(self.scheme))
         return self.proposer(layout, self.scheme)
 
+    @few_threads()
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         if not self.scheme.types:
             raise RelextError(f"'{self.name}' is untrained: train it, or load a trained pipeline.")
         proposals = []
         for doc in docs:
-            text = text_of(doc)
-            entities = self.source.entities(doc, text, self.scheme)
-            proposals.append((doc, entities, self.propose(doc, text, entities)))
+            entities = self.source.entities(doc, self.scheme)
+            proposals.append((doc, entities, self.propose(doc, entities)))
         busy = [doc for doc, _, windows in proposals if windows]
         scored = iter(self._score(busy, [w for _, _, windows in proposals for w in windows]))
         rules = {
@@ -143,8 +147,9 @@ class RelationExtractor(TrainablePipe):
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
         for doc, (entities, relations) in zip(docs, predictions, strict=True):
-            store_predictions(doc, entities, relations)
+            store_predictions(doc, self.name, entities, relations)
 
+    @few_threads()
     def update(
         self,
         examples: Iterable[Example],
@@ -191,6 +196,8 @@ class RelationExtractor(TrainablePipe):
         known = LabelScheme(**labels) if labels else named
         self._learn_scheme(replace(known, counts=[0] * len(known.labels)), examples)
         self.cfg["calibrations"] = {}
+        if nlp is not None:
+            end_on_a_checkpoint(nlp, examples)
         sample = [example.predicted for example in examples if len(example.predicted)][:10]
         self.model.initialize(X=(sample, []), Y=self._sizes())  # type: ignore[arg-type]
 
@@ -241,7 +248,7 @@ class RelationExtractor(TrainablePipe):
     def _gold_windows(self, example: Example, record: Record) -> list[Window]:
         if record.relations is None:
             return []
-        return self.propose(example.predicted, record.text, record.entities or [])
+        return self.propose(example.predicted, record.entities or [])
 
     def _lessons(self, examples: Iterable[Example]) -> tuple[list[Window], list[Targets]]:
         """Give the windows of the gold entities in which some answer is known."""
@@ -279,7 +286,7 @@ class RelationExtractor(TrainablePipe):
 
 def _gold_record(example: Example) -> Record:
     record = to_record(example.reference)
-    if record.relations is not None and text_of(example.predicted) != record.text:
+    if record.relations is not None and plain_tokens(example.predicted).original != record.text:
         raise RelextError(
             f"An example's two documents differ in text ('{record.text[:40]}...'), so the gold "
             "offsets do not fit. Turn off `gold_preproc` and augmenters."

@@ -16,8 +16,6 @@ from .label_scheme import LabelScheme
 from .token_layout import END, ENTITY, START, Layout
 
 MAX_WINDOW_MENTIONS = 320
-# A shorter paragraph is a heading or the like, and is read with the next.
-_SHORTEST_PARAGRAPH = 40
 
 
 @dataclass
@@ -38,6 +36,11 @@ class Window:
     allowed: numpy.ndarray  # (pairs, labels)
 
     @property
+    def tokens(self) -> numpy.ndarray:
+        """The index of each of its tokens in the document."""
+        return self.layout.tokens[self.start : self.end]
+
+    @property
     def entity_pairs(self) -> numpy.ndarray:
         """The pairs as indices of the document's entities."""
         return self.entities[self.pairs]
@@ -52,9 +55,9 @@ class Proposer(Protocol):
 class WindowProposer:
     """Proposes every pair in a window whose types some label joins.
 
-    A document of up to `window` tokens is one window. A longer one is cut at blank lines, unless
-    the training data has relations across them, and then into windows that overlap by a
-    quarter. A window shrinks until it has at most `max_pairs` candidates.
+    A document is cut into paragraphs, unless the training data has relations across them. What
+    is longer than `window` tokens is cut into windows that overlap by a quarter. A window shrinks
+    until it has at most `max_pairs` candidates.
     """
 
     window: int = 800
@@ -65,20 +68,13 @@ class WindowProposer:
     def __call__(self, layout: Layout, scheme: LabelScheme) -> list[Window]:
         if not len(layout.mentions):
             return []
+        cuts = [0] if scheme.across_paragraphs else layout.paragraph_starts.tolist()
         return [
             window
-            for start, end in self._sections(layout, scheme)
+            for start, end in pairwise(sorted({*cuts, len(layout.words)}))
             for window in self._slide(layout, scheme, start, end)
             if len(window.pairs)
         ]
-
-    def _sections(self, layout: Layout, scheme: LabelScheme) -> Iterator[tuple[int, int]]:
-        length, cuts = len(layout.words), [0]
-        if length > self.window and not scheme.across_paragraphs:
-            for start in layout.paragraph_starts.tolist():
-                if min(start - cuts[-1], length - start) >= _SHORTEST_PARAGRAPH:
-                    cuts.append(start)
-        return pairwise([*cuts, length])
 
     def _slide(self, layout: Layout, scheme: LabelScheme, start: int, end: int) -> Iterator[Window]:
         size = self.window

@@ -5,9 +5,11 @@ from typing import Protocol, runtime_checkable
 
 from spacy.tokens import Span
 
+from ..doc.plain_tokens import plain_tokens
 from ..records import Entity, Mention
 from ..records.ids import split_ids
 from ..text.abbreviations import defined_abbreviations
+from ..text.typography import PlainText
 
 
 @runtime_checkable
@@ -18,8 +20,10 @@ class Grouper(Protocol):
 def group_by_concept(text: str, mentions: Sequence[Span]) -> list[Entity]:
     """Join mentions of one type that share an id or, lacking one, a name or its abbreviation."""
     offsets = [Mention(span.start_char, span.end_char) for span in mentions]
-    long_forms = defined_abbreviations(text, [(m.start, m.end) for m in offsets])
-    names = [text[mention.start : mention.end] for mention in offsets]
+    plain = plain_tokens(mentions[0].doc).plain if mentions else PlainText(text)
+    places = [(s, e) for s, e in plain.to_plain([(m.start, m.end) for m in offsets]).tolist()]
+    long_forms = defined_abbreviations(plain.text, places)
+    names = [plain.text[start:end] for start, end in places]
     keys = [
         (span.label_, " ".join(long_forms.get(name, name).casefold().split()))
         for span, name in zip(mentions, names, strict=True)

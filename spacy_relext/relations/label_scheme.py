@@ -1,14 +1,14 @@
 """What a relation extractor learns about its labels before it sees any weights."""
 
-from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy
 
-from ..records import Entity, Record
-from ..text.sentences import paragraph_starts
+from ..records import Record
+from ..text.sentences import find_breaks, sentence_distance
+from ..text.typography import plain_text
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ class LabelScheme:
         triples = {tuple(triple) for triple in self.triples}
         across, entity_level = self.across_paragraphs, self.entity_level
         for record in records:
-            entities, breaks = record.entities or [], paragraph_starts(record.text)
+            entities = record.entities or []
+            paragraphs = find_breaks(plain_text(record.text)).paragraphs
             types.update(entity.label for entity in entities)
             entity_level |= any(len(entity.mentions) > 1 for entity in entities)
             for relation in record.positive_relations():
@@ -42,7 +43,7 @@ class LabelScheme:
                 assert label is not None
                 counts[label] = counts.get(label, 0) + 1
                 triples.add((head.label, label, tail.label))
-                across |= len(breaks) > 1 and _in_different_paragraphs(breaks, head, tail)
+                across |= len(paragraphs) > 1 and bool(sentence_distance(paragraphs, head, tail))
                 if relation.symmetric:
                     both_ways.add(label)
         labels = self.labels + sorted(counts.keys() - self.labels)
@@ -80,8 +81,3 @@ class LabelScheme:
                 orders = [1] if head == tail else orders
             table[head, tail, orders, self.label_numbers[label]] = True
         return table
-
-
-def _in_different_paragraphs(breaks: list[int], head: Entity, tail: Entity) -> bool:
-    these, those = ({bisect_right(breaks, m.start) for m in e.mentions} for e in (head, tail))
-    return bool(these and those) and these.isdisjoint(those)

@@ -87,7 +87,7 @@ def _relations(
         label, evidence = scheme.labels[column], None
         if scored.evidence is not None:
             found = scored.evidence[row, column].tolist()
-            tokens = [window.layout.doc[window.start + index] for index in found[4:] if index >= 0]
+            tokens = [window.layout.doc[window.tokens[i].item()] for i in found[4:] if i >= 0]
             evidence = Evidence(
                 _mention(mentions, head, *found[:2]),
                 _mention(mentions, tail, *found[2:4]),

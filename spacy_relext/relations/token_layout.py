@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy
-from spacy.attrs import IDX, LENGTH, LOWER
+from spacy.attrs import LOWER
 from spacy.tokens import Doc
 
+from ..doc.plain_tokens import plain_array, plain_tokens, token_spans
 from ..records import Entity
 from ..records.errors import RecordError
-from ..text.sentences import paragraph_starts, sentence_starts
 
 MAX_MENTIONS = 100_000
 
@@ -21,10 +21,12 @@ START, END, ENTITY, START_CHAR, END_CHAR = range(5)
 class Layout:
     """`mentions` has a row for each mention of each entity, in reading order.
 
-    That order comes from the text, never from how the entities were listed.
+    That order comes from the text, never from how the entities were listed. Only the tokens that
+    models read are counted, and `tokens` gives each one's index in the document.
     """
 
     doc: Doc
+    tokens: numpy.ndarray
     entities: list[Entity]
     types: numpy.ndarray  # The number of each entity's type.
     mentions: numpy.ndarray
@@ -33,7 +35,7 @@ class Layout:
     paragraph_starts: numpy.ndarray
 
 
-def lay_out(doc: Doc, text: str, entities: list[Entity], type_numbers: Mapping[str, int]) -> Layout:
+def lay_out(doc: Doc, entities: list[Entity], type_numbers: Mapping[str, int]) -> Layout:
     """Expand mentions to whole tokens. Entities of a type that has no number are left out."""
     if (count := sum(len(entity.mentions) for entity in entities)) > MAX_MENTIONS:
         raise RecordError(
@@ -47,20 +49,21 @@ def lay_out(doc: Doc, text: str, entities: list[Entity], type_numbers: Mapping[s
         if types[index] >= 0
         for start, end in places[index]
     )
-    tokens = doc.to_array([IDX, LENGTH, LOWER]).view("int64").reshape(-1, 3)
-    token_starts, token_lengths, words = tokens.T
-    rows = [(0, 0, index, start, end) for start, end, *_, index in found]
+    plain = plain_tokens(doc)
+    token_starts, token_ends = token_spans(doc)[plain.kept].T
+    rows = [(0, 0, index, start, end) for start, end, *_, index in found if len(plain.kept)]
     mentions = numpy.array(rows, "int64").reshape(-1, 5)
-    mentions[:, END] = token_starts.searchsorted(mentions[:, END_CHAR])
+    mentions[:, END] = token_starts.searchsorted(mentions[:, END_CHAR]).clip(min=1)
     # A mention may start on the space after a token, which is then no part of it.
-    first = (token_starts + token_lengths).searchsorted(mentions[:, START_CHAR], "right")
+    first = token_ends.searchsorted(mentions[:, START_CHAR], "right")
     mentions[:, START] = numpy.minimum(first, mentions[:, END] - 1)
     return Layout(
         doc,
+        plain.kept,
         entities,
         numpy.array(types, "int64"),
         mentions,
-        words=words,
-        sentence_starts=token_starts.searchsorted(sentence_starts(text)),
-        paragraph_starts=token_starts.searchsorted(paragraph_starts(text)),
+        words=plain_array(doc, [LOWER]).view("int64")[plain.kept, 0],
+        sentence_starts=token_ends.searchsorted(plain.breaks.sentences, "right"),
+        paragraph_starts=token_ends.searchsorted(plain.breaks.paragraphs, "right"),
     )

@@ -7,8 +7,11 @@ import torch
 from thinc.api import Optimizer, torch2xp, xp2torch
 from torch import Tensor
 from torch.optim.adamw import adamw
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-Key = tuple[int, str]
+type Key = tuple[int, str]
+
+_ENDLESS_WARMUP = 50
 
 
 class FusedAdam(Optimizer):
@@ -36,9 +39,10 @@ class FusedAdam(Optimizer):
         """Update tensors in place. Their gradients are clipped as one vector."""
         if not weights:
             return
+        excess = None
         if self.grad_clip:
             norm = torch.nn.utils.get_total_norm(gradients, foreach=True)
-            torch._foreach_mul_(gradients, (self.grad_clip / (norm + 1e-6)).clamp(max=1.0))
+            excess = (norm / self.grad_clip).clamp(min=1.0)
         states = [self._state_of(key, value) for key, value in weights.items()]
         means, squares, steps, averages = map(list, zip(*states, strict=True))
         tensors = list(weights.values())
@@ -50,6 +54,7 @@ class FusedAdam(Optimizer):
             [],
             steps,
             fused=True,
+            grad_scale=excess,
             amsgrad=False,
             maximize=False,
             beta1=self.b1,
@@ -62,7 +67,7 @@ class FusedAdam(Optimizer):
             key = next(iter(weights))
             count = self.nr_update[key] = self.nr_update[key] + 1
             # A short memory at first, so that the average forgets the random start.
-            torch._foreach_lerp_(averages, tensors, 1 - min(self.averaging, count / (count + 9)))
+            get_ema_multi_avg_fn(min(self.averaging, count / (count + 9)))(averages, tensors, count)
 
     def _state_of(self, key: Key, weights: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         if key not in self._state:
@@ -104,8 +109,12 @@ def make_adam(
 
 def warmup_and_decay(peak: float, steps: int | str, warmup: float = 0.06) -> Iterator[float]:
     """Rise to `peak` over the `warmup` share of `steps`, then fall to nothing at the last."""
-    if isinstance(steps, str):
-        # Outside `spacy train`, spaCy leaves "${training.max_steps}" as it is: there is no end.
+    # Outside `spacy train`, spaCy leaves "${training.max_steps}" as it is. With that or 0, there
+    # is no last step.
+    if isinstance(steps, str) or steps <= 0:
+        yield from (
+            peak * step / _ENDLESS_WARMUP for step in range(1, _ENDLESS_WARMUP) if not steps
+        )
         yield peak
         return
     rising = max(int(steps * warmup), 1)

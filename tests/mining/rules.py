@@ -7,7 +7,8 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from spacy_relext.doc.storage import store_predictions, to_record
+from spacy_relext.doc.predictions import store_predictions
+from spacy_relext.doc.storage import to_record
 from spacy_relext.records import Relation
 from spacy_relext.records.errors import RelextError
 
@@ -40,7 +41,7 @@ class Rules:
                 for tail, disease in enumerate(entities)
                 if (drug.label, disease.label) == ("Chemical", "Disease")
             ]
-            store_predictions(doc, entities, relations)
+            store_predictions(doc, "rules", entities, relations)
         yield from docs
 
     def misbehave(self, record):

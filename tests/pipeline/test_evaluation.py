@@ -6,6 +6,7 @@ import spacy
 from spacy.language import Language
 
 from spacy_relext.doc import storage
+from spacy_relext.doc.predictions import store_predictions
 from spacy_relext.formats import read_records, write_records
 from spacy_relext.pipeline.evaluation import evaluate
 from spacy_relext.records import Entity, Mention, Record, Relation
@@ -34,7 +35,7 @@ class ScoreByDisease:
             for tail, name in enumerate(names)
             if chemical.label == "Chemical" and SCORES.get(name, -1) >= self.thresholds(0)["CID"]
         ]
-        storage.store_predictions(doc, entities, relations)
+        store_predictions(doc, "rules", entities, relations)
         return doc
 
 

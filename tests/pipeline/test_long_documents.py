@@ -27,7 +27,7 @@ ENCODERS = {
 
 def windows_of(nlp, record, **settings):
     scheme = nlp.get_pipe("relation_extractor").scheme
-    layout = lay_out(nlp.make_doc(record.text), record.text, record.entities, scheme.type_numbers)
+    layout = lay_out(nlp.make_doc(record.text), record.entities, scheme.type_numbers)
     return WindowProposer(**settings)(layout, scheme)
 
 

@@ -12,11 +12,12 @@ from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
 
+from ...doc.plain_tokens import plain_array
 from ..nn.words import WordEmbedding, reduce_vectors
 from .hub import read_encoder
 from .torch_layer import join_rows, running, shim_of, split_rows, torch_layer
 
-_ATTRIBUTES = [ORTH, LOWER, LOWER, PREFIX, SUFFIX, SHAPE]
+_ATTRIBUTES: list[int | str] = [ORTH, LOWER, LOWER, PREFIX, SUFFIX, SHAPE]
 # Odd multipliers, so that equal strings in different columns fall on different rows.
 _SALTS = numpy.array([1, 0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F], dtype="uint64")
 _MAX_PIECES = 8
@@ -97,7 +98,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     lengths = [len(doc) for doc in docs]
     if not any(lengths):
         return [model.ops.alloc2f(0, model.get_dim("nO")) for _ in docs], lambda _: []
-    tokens = numpy.concatenate([doc.to_array(_ATTRIBUTES) for doc in docs if len(doc)])
+    tokens = numpy.concatenate([plain_array(doc, _ATTRIBUTES) for doc in docs if len(doc)])
     distinct, first, words = numpy.unique(tokens[:, 0], return_index=True, return_inverse=True)
     tensor = partial(torch.as_tensor, device=shim_of(model).device)
     with running(model, is_train) as embedding:

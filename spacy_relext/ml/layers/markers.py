@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
 
+from ...doc.plain_tokens import plain_tokens
 from ...relations.candidates import Window
 from ...relations.token_layout import END
 
@@ -70,13 +71,17 @@ def _mark(doc: Doc, spans: list[Span]) -> tuple[Doc, numpy.ndarray]:
         closed[end - 1].append(start)
     words: list[str] = []
     spaces: list[bool] = []
-    rows = numpy.full((2, len(doc)), -1, "int32")
-    for token in doc:
-        for end in reversed(opened[token.i]):
-            rows[1, token.i : end] = len(words)
+    tokens = plain_tokens(doc)
+    text, rows = tokens.plain.text, numpy.full((2, len(doc)), -1, "int32")
+    for place, index in enumerate(tokens.kept.tolist()):
+        for end in reversed(opened[place]):
+            rows[1, tokens.kept[place:end]] = len(words)
             words.append("[")
             spaces.append(True)
-        rows[0, token.i] = len(words)
-        words += [token.text, *"]" * len(closed[token.i])]
-        spaces += [*[True] * len(closed[token.i]), bool(token.whitespace_)]
-    return Doc(doc.vocab, words, spaces), numpy.where(rows < 0, rows[0], rows)
+        rows[0, index] = len(words)
+        start, end = tokens.offsets[index]
+        words += [text[start:end].strip(" "), *"]" * len(closed[place])]
+        spaces += [*[True] * len(closed[place]), text[end : end + 1].isspace()]
+    # Tokens that are not read take any row, so there must be one.
+    marked = Doc(doc.vocab, words, spaces) if words else doc
+    return marked, numpy.where(rows < 0, rows[0], rows).clip(min=0)

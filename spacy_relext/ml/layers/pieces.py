@@ -5,10 +5,9 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy
-from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc
 
-from ...doc.storage import text_of
+from ...doc.plain_tokens import plain_tokens
 
 
 class PieceBatch(NamedTuple):
@@ -47,9 +46,10 @@ class PieceWindows:
         for doc in docs:
             first = len(windows)
             if len(doc):
-                encoded = self.tokenizer.encode(text_of(doc), add_special_tokens=False)
+                tokens = plain_tokens(doc)
+                encoded = self.tokenizer.encode(tokens.plain.text, add_special_tokens=False)
                 own, cell_of_piece = self._cut(encoded.ids)
-                pieces, counts = _token_pieces(doc, encoded.offsets)
+                pieces, counts = _token_pieces(tokens.offsets, encoded.offsets)
                 windows += own
                 cells.append(cell_of_piece[pieces] + (first, 0))
                 piece_counts.append(counts)
@@ -77,15 +77,17 @@ class PieceWindows:
         return windows, cells
 
 
-def _token_pieces(doc: Doc, offsets: list[tuple[int, int]]) -> tuple[numpy.ndarray, numpy.ndarray]:
+def _token_pieces(
+    tokens: numpy.ndarray, offsets: list[tuple[int, int]]
+) -> tuple[numpy.ndarray, numpy.ndarray]:
     """Give the pieces that overlap each token in turn, and how many each has.
 
     A token with none, such as a line break, gets -1: the mark that opens the document.
     """
-    starts, lengths = doc.to_array([IDX, LENGTH]).astype("int64").reshape(-1, 2).T
+    starts, ends = tokens.T
     piece_starts, piece_ends = numpy.array(offsets, "int64").reshape(-1, 2).T
     first = piece_ends.searchsorted(starts, "right")
-    counts = piece_starts.searchsorted(starts + lengths) - first
+    counts = piece_starts.searchsorted(ends) - first
     first[counts < 1] = -1
     counts = counts.clip(min=1)
     shifts = first - (counts.cumsum() - counts)

@@ -71,14 +71,15 @@ def _resize(model: Model, *, types: int, labels: int) -> None:
 def _forward(
     feature_weight: float,
     model: Model,
-    inputs: tuple[Sequence[Doc], Sequence[Window]],
+    inputs: tuple[Sequence[Doc], Sequence[Window]] | list[Doc],
     is_train: bool,
 ) -> tuple[Scored, Callable]:
-    docs, windows = inputs
+    # `spacy debug model` passes bare documents.
+    docs, windows = inputs if isinstance(inputs, tuple) else (inputs, [])
     scorers = model.layers[1:]
     tok2vec = model.get_ref("tok2vec")
     # An encoder that marks the mentions in its input needs to know them.
-    encoder_input = inputs if tok2vec.attrs.get("reads_windows") else docs
+    encoder_input = (docs, windows) if tok2vec.attrs.get("reads_windows") else docs
     vectors, backprop_vectors = tok2vec(encoder_input, is_train)
     lengths = [len(doc) for doc in docs]
     first_rows = dict(zip(map(id, docs), accumulate(lengths, initial=0), strict=False))
@@ -91,7 +92,7 @@ def _forward(
     evidence = []
     for group in groups:
         members = [windows[index] for index in group]
-        starts = [first_rows[id(window.layout.doc)] + window.start for window in members]
+        starts = [first_rows[id(window.layout.doc)] for window in members]
         batch = make_batch(members, starts, rows.device)
         results = [scorer((rows, batch), is_train)[0] for scorer in scorers]
         for collected, scores in zip(logits, results, strict=True):

@@ -99,10 +99,10 @@ def _init_features(hierarchy: str | None, model: Model, X: Any = None, Y: Any = 
     shim = shim_of(model)
     if hierarchy:
         ids, places = map(torch.from_numpy, read_hierarchy(hierarchy))
-        shim.build(**Y, concepts=len(ids))
+        shim.build(**Y, concepts=len(ids), namespaces=True)
         shim.module.hierarchy.load_state_dict({"ids": ids, "places": places})
     else:
-        shim.build(**Y, concepts=0)
+        shim.build(**Y, concepts=0, namespaces=True)
 
 
 def _forward(

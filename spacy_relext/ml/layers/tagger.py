@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
+from ...doc.plain_tokens import plain_array, plain_tokens
 from ...linking.gazetteer import Gazetteer, Words
 from ...text.abbreviations import abbreviates
 from ..nn.tagger import Hints, TagScorer
@@ -19,7 +20,7 @@ from .torch_layer import gradient_of, join_rows, running, shim_of, split_rows, t
 
 # A listener needs the whole batch, so the model takes it, and the indices of the documents to tag.
 TaggerInput = tuple[list[Doc], list[int]]
-# Emissions (tokens, tags) of those documents end to end, and transitions (tags, tags).
+# Emissions (tokens, tags) of those documents' plain tokens, and transitions (tags, tags).
 TagScores = tuple[Floats2d, Floats2d]
 TaggerModel = Model[TaggerInput, TagScores]
 
@@ -85,25 +86,27 @@ def _init(model: TaggerModel, X: TaggerInput | None = None, Y: Any = None) -> No
 
 
 def _forward(model: TaggerModel, X: TaggerInput, is_train: bool) -> tuple[TagScores, Callable]:
-    batch, chosen = X
+    # `spacy debug model` passes bare documents.
+    batch, chosen = X if isinstance(X, tuple) else (X, range(len(X)))
     vectors, backprop_vectors = model.get_ref("tok2vec")(batch, is_train)
     docs = [batch[index] for index in chosen]
-    lengths = [len(doc) for doc in docs]
+    kept = {index: plain_tokens(batch[index]).kept for index in chosen}
+    lengths = [len(tokens) for tokens in kept.values()]
     with running(model, is_train) as scorer:
         transitions = scorer.transitions
         emissions = transitions[:0]
         if chosen:
-            rows = join_rows(model, [vectors[index] for index in chosen], requires_grad=is_train)
+            rows = join_rows(model, [vectors[i][kept[i]] for i in chosen], requires_grad=is_train)
             arrays = _hints(docs, scorer.gazetteer)
             hints = Hints(*(torch.as_tensor(array, device=rows.device) for array in arrays))
             emissions = scorer(rows, lengths, hints)
 
     def backprop(d_scores: TagScores) -> TaggerInput:
-        d_vectors = [model.ops.alloc2f(*array.shape) for array in vectors]
+        d_vectors: list[Any] = [model.ops.alloc2f(*array.shape) for array in vectors]
         if chosen:
             torch.autograd.backward([emissions, transitions], [xp2torch(d) for d in d_scores])
             for index, gradient in zip(chosen, split_rows(gradient_of(rows), lengths), strict=True):
-                d_vectors[index] = gradient
+                d_vectors[index][kept[index]] = gradient
         backprop_vectors(d_vectors)
         return X
 
@@ -113,9 +116,10 @@ def _forward(model: TaggerModel, X: TaggerInput, is_train: bool) -> tuple[TagSco
 
 def _hints(docs: list[Doc], gazetteer: Gazetteer) -> tuple[numpy.ndarray, ...]:
     """Give the arrays of `Hints`."""
-    lengths = numpy.array([len(doc) for doc in docs])
+    each = [plain_array(doc, [ORTH])[plain_tokens(doc).kept, 0] for doc in docs]
+    lengths = numpy.array([len(orths) for orths in each])
     ends = lengths.cumsum().repeat(lengths)
-    orths = numpy.concatenate([doc.to_array(ORTH) for doc in docs])
+    orths = numpy.concatenate(each)
     distinct, tokens = numpy.unique(orths, return_inverse=True)
     strings = docs[0].vocab.strings
     texts = [strings[orth] for orth in distinct.tolist()]

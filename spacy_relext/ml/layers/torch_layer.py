@@ -4,10 +4,9 @@ Thinc's own wrapper needs its module before the data is seen, pickles the weight
 on neither the dropout rate nor weight averages.
 """
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import partial
 from typing import Any
 
 import safetensors.torch
@@ -18,6 +17,7 @@ from thinc.types import Floats2d
 from torch import Tensor, nn
 
 from ...records.errors import RelextError
+from .threads import few_threads, with_few_threads
 
 
 class TorchShim(Shim):
@@ -44,7 +44,6 @@ class TorchShim(Shim):
 
     def build(self, **sizes: Any) -> None:
         """Make a fresh module. `sizes` are plain values."""
-        _use_one_thread_after_fork()
         self.cfg = sizes
         self._model = self.make_module(**sizes).to(get_torch_default_device())
 
@@ -68,6 +67,7 @@ class TorchShim(Shim):
         with torch.set_grad_enabled(is_train):
             yield module
 
+    @few_threads()
     def finish_update(self, optimizer: Optimizer) -> None:
         weights = {key: value for key, value in self._parameters() if value.grad is not None}
         if hasattr(optimizer, "step_together"):
@@ -113,6 +113,14 @@ class TorchShim(Shim):
             self.module.load_state_dict(safetensors.torch.load(saved["weights"]))
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        # Sent as tensors, each weight would take a worker process a file descriptor.
+        return vars(self) | {"_model": self.to_bytes()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _model=None)
+        self.from_bytes(state["_model"])
+
     def _parameters(self) -> list[tuple[tuple[int, str], Any]]:
         named = self.module.named_parameters() if self.is_built else ()
         return [((self.id, name), value) for name, value in named]
@@ -129,7 +137,9 @@ def torch_layer(
     """Make a Thinc layer around a module. Its `init` should call `shim_of(model).build`."""
     attrs = {"dropout_rate": 0.0, **model_options.pop("attrs", {})}
     shims: list[Shim] = [TorchShim(make_module, rate_scale)]
-    return Model(name, forward, shims=shims, attrs=attrs, **model_options)
+    return Model(
+        name, partial(with_few_threads, forward), shims=shims, attrs=attrs, **model_options
+    )
 
 
 def shim_of(model: Model) -> TorchShim:
@@ -162,10 +172,3 @@ def split_rows(rows: Tensor, lengths: Sequence[int]) -> list[Floats2d]:
 def gradient_of(rows: Tensor) -> Tensor:
     """The gradient that reached an input, or zeros if nothing depended on it."""
     return torch.zeros_like(rows) if rows.grad is None else rows.grad
-
-
-@cache
-def _use_one_thread_after_fork() -> None:
-    # OpenMP's threads do not survive a fork: `nlp.pipe(n_process=2)` would wait for them for ever.
-    if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))

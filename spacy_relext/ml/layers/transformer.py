@@ -14,6 +14,7 @@ from ...records.errors import import_extra
 from ..nn.transformer import Bfloat16, PretrainedEncoder
 from .hub import read_encoder
 from .pieces import PieceBatch, PieceWindows
+from .threads import with_few_threads
 from .torch_layer import TorchShim, shim_of
 
 
@@ -29,7 +30,7 @@ def build_transformer_model(
         raise ValueError(f"A transformer's `window` must be at least 16 pieces, not {window}.")
     return Model(
         "transformer",
-        partial(_forward, dropout),
+        partial(with_few_threads, partial(_forward, dropout), large=True),
         init=partial(_init, name),
         dims={"nO": None},
         shims=[_PretrainedShim(partial(_Encoder, window=window, bfloat16=bfloat16))],

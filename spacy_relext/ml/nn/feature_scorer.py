@@ -30,8 +30,11 @@ class FeatureScorer(nn.Module):
         id_scale: float,
         class_scale: float,
         rivalry: bool,
+        namespaces: bool = False,
     ) -> None:
+        """Release 0.1.0 saved no `namespaces`: its weights are for ids without them."""
         super().__init__()
+        self.namespaces = namespaces
         self.word_scale, self.id_scale, self.class_scale = word_scale, id_scale, class_scale
         self.hierarchy = Hierarchy(concepts) if concepts else None
         self.hidden = nn.Linear(2 * _ENTITY_NUMBERS + _PAIR_NUMBERS, width)
@@ -45,14 +48,15 @@ class FeatureScorer(nn.Module):
 
     def forward(self, rows: Tensor, batch: PairBatch) -> PairScores:
         """The encoder's `rows` are not used."""
-        broader, classes = self.hierarchy(batch.ids) if self.hierarchy else (None, None)
+        ids = batch.ids if self.namespaces else batch.local_ids
+        broader, classes = self.hierarchy(ids) if self.hierarchy else (None, None)
         kin = kinship(batch, broader)
         # Inside a mention, a token stands for its entity's type.
         types = (batch.inside * (batch.types + 1)[..., None]).amax(1)
         words = torch.where(types > 0, types, batch.words) * batch.token_mask
         # In one sentence its words decide. In many, what is known of the entities counts too.
         brevity = (batch.last_sentence[..., None] + 1.0) ** -0.75
-        known = self.id_scale * self._known(batch.ids[..., None], 2)
+        known = self.id_scale * self._known(ids[..., None], 2)
         if classes is not None:
             known = known + self.class_scale * self._known(classes, 8)
         roles = known.lerp(self.word_scale * self._around(words, batch), brevity[..., None])

@@ -31,6 +31,7 @@ class PairBatch:
     owners: Tensor  # (W, M): each mention's entity
     types: Tensor  # (W, E)
     ids: Tensor  # (W, E): hashes, 0 for none
+    local_ids: Tensor  # (W, E): the same without namespaces
     heads: Tensor  # (W, P)
     tails: Tensor  # (W, P)
     pair_rows: Tensor  # (pairs,): the places in W * P that are not padding

@@ -67,7 +67,7 @@ def make_inputs(documents):
     for (length, mentions), vectors in zip(documents, rows.split(lengths), strict=True):
         doc = spacy.tokens.Doc(vocab, ["x"] * length)
         entities = [Entity("T", [Mention(2 * i, 2 * j - 1) for i, j in own]) for own in mentions]
-        [window] = WindowProposer()(lay_out(doc, doc.text, entities, {"T": 0}), SCHEME)
+        [window] = WindowProposer()(lay_out(doc, entities, {"T": 0}), SCHEME)
         windows.append(window)
         pairs += [(vectors, mentions[h], mentions[t]) for h, t in window.entity_pairs.tolist()]
     return rows, make_batch(windows, numpy.cumsum([0, *lengths[:-1]]), rows.device), pairs

@@ -24,7 +24,7 @@ def window_of(owners):
         Entity("T", [Mention(2 * i, 2 * i + 1) for i, owner in enumerate(owners) if owner == e])
         for e in set(owners) - {None}
     ]
-    return WindowProposer()(lay_out(NLP(text), text, entities, SCHEME.type_numbers), SCHEME)[0]
+    return WindowProposer()(lay_out(NLP(text), entities, SCHEME.type_numbers), SCHEME)[0]
 
 
 @pytest.mark.parametrize("name", ["SecondOrderScorer", "FeatureScorer", "AttentionClassifier"])
