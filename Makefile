@@ -12,6 +12,8 @@ BIN := .venv/bin
 EXTRAS := dev project transformers parquet summarize ray
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --constraint constraints.txt
 comma := ,
+# uv compiles no bytecode, and without it each start of spaCy takes several times as long.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint install constraints
 

@@ -16,6 +16,8 @@ workflows:
   semeval: [fetch-semeval, convert-semeval, train-semeval, evaluate-semeval]
   biored: [fetch-biored, convert-biored, train-biored, evaluate-biored]
   clinical: [fetch-clinical, convert-clinical, train-clinical, evaluate-clinical]
+  conll04: [fetch-conll04, convert-conll04, train-conll04, evaluate-conll04]
+  scierc: [fetch-scierc, convert-scierc, train-scierc, evaluate-scierc]
 
 commands:
   - name: fetch
@@ -126,11 +128,10 @@ commands:
     outputs: [training/biored/model-best]
 
   - name: evaluate-biored
-    help: Score the pipeline and a baseline on BioRED's test set
+    help: Score the pipeline on BioRED's test set
     script:
       - python -m spacy relext evaluate training/biored/model-best assets/downloads/biored/Test.PubTator --given-entities --output metrics/biored-given.json --gpu-id ${vars.gpu}
       - python -m spacy relext evaluate training/biored/model-best assets/downloads/biored/Test.PubTator --output metrics/biored-raw.json --gpu-id ${vars.gpu}
-      - python scripts/baseline.py training/biored/model-best corpus/biored/train.spacy assets/downloads/biored/Test.PubTator
     deps: [training/biored/model-best]
 
   - name: fetch-clinical
@@ -154,12 +155,64 @@ commands:
     outputs: [training/clinical/model-best]
 
   - name: evaluate-clinical
-    help: Score the pipeline and a baseline on the held-out case reports
+    help: Score the pipeline on the held-out case reports
     script:
       - python -m spacy relext evaluate training/clinical/model-best corpus/maccrobat/test.jsonl --given-entities --output metrics/clinical-given.json --gpu-id ${vars.gpu}
       - python -m spacy relext evaluate training/clinical/model-best corpus/maccrobat/test.jsonl --output metrics/clinical-raw.json --gpu-id ${vars.gpu}
-      - python scripts/baseline.py training/clinical/model-best corpus/clinical/train.spacy corpus/maccrobat/test.jsonl --link Dosage:Medication --link Administration:Medication
     deps: [training/clinical/model-best, corpus/maccrobat/test.jsonl]
+
+  - name: fetch-conll04
+    help: Get and verify CoNLL04
+    script:
+      - python scripts/fetch.py conll04 --mirror "${vars.mirror}"
+
+  - name: convert-conll04
+    help: Make CoNLL04's training set, dev set and config
+    script:
+      - python scripts/split_conll04.py assets/downloads/conll04/conll04.json corpus/conll04
+      - python -m spacy relext init corpus/conll04/train.json --dev corpus/conll04/dev.json --output corpus/conll04 --overwrite
+    deps: [scripts/split_conll04.py, assets/downloads/conll04]
+    outputs: [corpus/conll04]
+
+  - name: train-conll04
+    help: Train on CoNLL04
+    script:
+      - python -m spacy train corpus/conll04/config.cfg --output training/conll04 --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+    deps: [corpus/conll04]
+    outputs: [training/conll04/model-best]
+
+  - name: evaluate-conll04
+    help: Score the pipeline on CoNLL04's test set
+    script:
+      - python -m spacy relext evaluate training/conll04/model-best corpus/conll04/test.json --given-entities --output metrics/conll04-given.json --gpu-id ${vars.gpu}
+      - python -m spacy relext evaluate training/conll04/model-best corpus/conll04/test.json --output metrics/conll04-raw.json --gpu-id ${vars.gpu}
+    deps: [training/conll04/model-best]
+
+  - name: fetch-scierc
+    help: Get and verify SciERC
+    script:
+      - python scripts/fetch.py scierc --mirror "${vars.mirror}"
+
+  - name: convert-scierc
+    help: Make SciERC's training set, dev set and config
+    script:
+      - python -m spacy relext init assets/downloads/scierc/train.json --dev assets/downloads/scierc/dev.json --symmetric COMPARE,CONJUNCTION --output corpus/scierc --overwrite
+    deps: [assets/downloads/scierc]
+    outputs: [corpus/scierc]
+
+  - name: train-scierc
+    help: Train on SciERC
+    script:
+      - python -m spacy train corpus/scierc/config.cfg --output training/scierc --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+    deps: [corpus/scierc]
+    outputs: [training/scierc/model-best]
+
+  - name: evaluate-scierc
+    help: Score the pipeline on SciERC's test set
+    script:
+      - python -m spacy relext evaluate training/scierc/model-best assets/downloads/scierc/test.json --given-entities --output metrics/scierc-given.json --gpu-id ${vars.gpu}
+      - python -m spacy relext evaluate training/scierc/model-best assets/downloads/scierc/test.json --output metrics/scierc-raw.json --gpu-id ${vars.gpu}
+    deps: [training/scierc/model-best]
 
 assets:
   # BioCreative V CDR (Li et al. 2016), public domain
@@ -218,6 +271,20 @@ assets:
   - dest: assets/downloads/biored/Test.PubTator
     url: https://raw.githubusercontent.com/yookontian/RE_on_BioRED/2b9a518e9ce72003beb3a2e755169d425ecdeaf5/data/BioRED/Test.PubTator
     checksum: ef28049679133166eb3a2ef83a68a58b
+  # CoNLL04 (Roth and Yih 2004), a copy in SpERT's layout that states no licence
+  - dest: assets/downloads/conll04/conll04.json
+    url: https://raw.githubusercontent.com/btaille/sincere/dd1c34916ddcdc5ceb2799d64b17e80cdf1a5b31/data/conll04.json
+    checksum: 668b1a4506aeb519e2245db25632a61f
+  # SciERC (Luan et al. 2018), a copy that states no licence
+  - dest: assets/downloads/scierc/train.json
+    url: https://raw.githubusercontent.com/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/train.json
+    checksum: 67471a3d848ad85a60c6492de7baae77
+  - dest: assets/downloads/scierc/dev.json
+    url: https://raw.githubusercontent.com/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/dev.json
+    checksum: b34d508baf189b3c113ad4f229698c1d
+  - dest: assets/downloads/scierc/test.json
+    url: https://raw.githubusercontent.com/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/test.json
+    checksum: 53b1604a876be450d17f8708c98e915a
 
 # Corpora of many files, for scripts/fetch.py. `checksums` lists them as md5sum does.
 asset_folders:

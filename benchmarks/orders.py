@@ -4,7 +4,7 @@ Each letter is a key. An entity has two, and a link leads from one to another:
 
     then aORc aTOn the nORm
 
-There is no encoder, so no entity's vector knows of any link. docs/higher-orders.md has the tasks.
+There is no encoder, so no entity's vector knows of any link. docs/results.md has the tasks.
 """
 
 import argparse

@@ -78,9 +78,8 @@ def main(pipeline: str, corpus: str, abstracts: int) -> None:
     print(f"Apart: F1 {f_score(clean, gold):.1f}")
     for size, joint in ((2, "\n\n"), (20, "\n")):
         joined = f_score(found(nlp, texts, size, joint), gold)
-        print(
-            f"{size} joined by {joint!r}: F1 {joined:.1f}, {joined / f_score(clean, gold):.1%} of apart"
-        )
+        share = joined / f_score(clean, gold)
+        print(f"{size} joined by {joint!r}: F1 {joined:.1f}, {share:.1%} of apart")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from spacy.cli import app as spacy_app
 
 from ..records.errors import RelextError
 
-COMMANDS = ("convert", "debug", "init", "evaluate", "extract", "summarize", "view")
+COMMANDS = ("convert", "debug", "init", "teach", "evaluate", "extract", "summarize", "view")
 
 app = typer.Typer(
     name="relext",

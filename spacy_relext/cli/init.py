@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Option
@@ -23,18 +23,27 @@ def init_command(
         float | None,
         Option(help="The share of documents to hold out as dev data.", show_default="0.15"),
     ] = None,
-    seed: Annotated[int, Option(min=0, max=2**32 - 1, help="For the split and training.")] = 0,
+    seed: options.Seed = 0,
     labels: Annotated[
         list[str] | None, Option(help="Learn only these relation labels, separated by commas.")
     ] = None,
     symmetric: options.Symmetric = None,
     max_sentences: options.MaxSentences = None,
     lang: options.Lang = None,
+    optimize: Annotated[
+        Literal["accuracy", "efficiency"] | None,
+        Option(
+            help="Fine-tune an encoder, or train a fast model on static word vectors.",
+            show_default="accuracy",
+        ),
+    ] = None,
     vectors: Annotated[
         str | None,
-        Option(help="The Hugging Face model whose word vectors to use, or `none`."),
+        Option(help="For efficiency: the Hugging Face model whose vectors to use, or `none`."),
     ] = None,
-    encoder: Annotated[str | None, Option(help="A Hugging Face encoder to fine-tune.")] = None,
+    encoder: Annotated[
+        str | None, Option(help="For accuracy: the Hugging Face encoder to fine-tune.")
+    ] = None,
     given_entities: Annotated[
         bool | None,
         Option(
@@ -73,6 +82,7 @@ def init_command(
         symmetric=options.split_commas(symmetric),
         max_sentences=max_sentences,
         lang=lang,
+        optimize=optimize,
         vectors=vectors,
         encoder=encoder,
         given_entities=given_entities,

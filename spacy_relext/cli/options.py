@@ -15,6 +15,7 @@ MaxSentences = Annotated[
     int | None,
     Option(min=0, help="The most sentence breaks within a pair. Fitted to the data if left out."),
 ]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="For the split and training.")]
 GpuId = Annotated[int, Option("--gpu-id", "-g", help="A GPU, or -1 for the CPU.")]
 Model = Annotated[str, Argument(help="An installed pipeline or its folder.")]
 Lang = Annotated[str | None, Option(help="The texts' language.", show_default="en")]

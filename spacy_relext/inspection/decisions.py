@@ -10,24 +10,30 @@ from ..relations.candidates import WindowProposer
 from ..relations.label_scheme import LabelScheme
 from ..training.checks import check_annotation
 from .documents import Document
-from .measures import answers_by_pair, hidden_mentions, hidden_relations, labelled_spans
+from .measures import (
+    answers_by_pair,
+    hidden_mentions,
+    hidden_relations,
+    hidden_spans,
+    labelled_spans,
+)
 from .proposing import ProposerTrials, Workload, fit_proposer
 
-# A span categorizer finds flat mentions less well than the tagger, so a few overlaps do not pay.
+# Each level of nesting costs time, and is learned only from its own examples.
 _OVERLAP_THAT_MATTERS = 0.05
 _STRAY_OVERLAPS = 3
 _SHARE_WITH_IDS = 0.2
-_LONGEST_SPAN = 30
+_DEEPEST = 6
 
 
 @dataclass(frozen=True)
 class Decisions:
-    """`longest_span` is in tokens, and is set only if mentions need a span group."""
+    """`nesting` is how deep the mentions to find overlap. Above 1, they need a span group."""
 
     scheme: LabelScheme
     exclusive: bool
     given_entities: bool
-    longest_span: int | None
+    nesting: int
     links_ids: bool
     proposer: WindowProposer
     workload: Workload
@@ -56,9 +62,9 @@ def decide(
     links_ids = not given and _has_ids(records)
     if links_ids:
         reasons["Ids"] = "entities have ids, so a concept linker learns to give them."
-    longest = _longest_span(trials) if overlaps else None
+    nesting = _nesting(records) if overlaps else 1
     workload = trials.workload(proposer)
-    return Decisions(scheme, exclusive, given, longest, links_ids, proposer, workload, reasons)
+    return Decisions(scheme, exclusive, given, nesting, links_ids, proposer, workload, reasons)
 
 
 def learn_scheme(
@@ -132,7 +138,7 @@ def _needs_span_group(records: Sequence[Record], given_entities: bool) -> tuple[
         return False, f"{facts} Given entities may overlap, so no span group is needed."
     share = max(count / mentions, lost / max(relations, 1))
     if count > _STRAY_OVERLAPS and share >= _OVERLAP_THAT_MATTERS:
-        return True, f"{facts} A span group is needed: a span categorizer finds the mentions."
+        return True, f"{facts} A span group is needed: the recogniser tags each level."
     return False, f"{facts} That is too few for a span group: the recogniser learns the longer."
 
 
@@ -141,11 +147,12 @@ def _has_ids(records: Sequence[Record]) -> bool:
     return sum(linked) > _SHARE_WITH_IDS * len(linked)
 
 
-def _longest_span(trials: ProposerTrials) -> int:
-    """The length that 99% of mentions do not pass: each more costs a candidate a token."""
-    lengths = sorted(
-        len(doc.char_span(start, end, alignment_mode="expand") or ())
-        for document, doc in trials.sample
-        for start, end, _ in labelled_spans(document.record)
-    )
-    return min(max([1, *lengths[: len(lengths) * 99 // 100 + 1]]), _LONGEST_SPAN)
+def _nesting(records: Sequence[Record]) -> int:
+    """The number of levels that hold 99% of the mentions."""
+    left = [labelled_spans(record) for record in records]
+    total = sum(map(len, left))
+    for levels in range(1, _DEEPEST):
+        left = list(map(hidden_spans, left))
+        if 100 * sum(map(len, left)) <= total:
+            return levels
+    return _DEEPEST

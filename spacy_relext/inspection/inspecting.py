@@ -89,7 +89,8 @@ def inspect_data(
 
 
 def _setup_from_config(path: Path, records: list[Record]) -> _Setup:
-    from ..pipeline.extend import apply_fine_tuning_settings, extractors
+    from ..pipeline.extend import apply_fine_tuning_settings
+    from ..pipeline.relation_extractor import extractors
 
     try:
         nlp = load_model_from_config(load_config(path), auto_fill=True)

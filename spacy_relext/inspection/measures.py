@@ -59,8 +59,12 @@ def labelled_spans(record: Record) -> set[LabelledSpan]:
 
 def hidden_mentions(record: Record) -> set[LabelledSpan]:
     """The mentions that `doc.ents` cannot hold, because a longer one overlaps them."""
-    taken, hidden = bytearray(len(record.text)), set()
-    for start, end, label in sorted(labelled_spans(record), key=lambda s: (s[0] - s[1], s)):
+    return hidden_spans(labelled_spans(record))
+
+
+def hidden_spans(spans: set[LabelledSpan]) -> set[LabelledSpan]:
+    taken, hidden = bytearray(max((end for _, end, _ in spans), default=0)), set()
+    for start, end, label in sorted(spans, key=lambda s: (s[0] - s[1], s)):
         if taken.find(1, start, end) >= 0:
             hidden.add((start, end, label))
         else:

@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from ..formats.common.report import PLACES_SHOWN
 from ..records import Entity, Record, Relation
 from ..relations.label_scheme import LabelScheme
+from ..text.sentences import sentence_starts
 from .documents import Document
 from .measures import answer, answers_by_pair, arguments, hidden_mentions, labelled_spans, text_key
 
@@ -30,8 +31,8 @@ _KINDS = {
     ),
     "overlapping": (
         "Mentions that overlap a longer one",
-        "doc.ents cannot hold them, so a tagger will not find them. `init` uses a span "
-        "categorizer when they are many. Given entities may overlap freely.",
+        "doc.ents cannot hold them. When they are many, `init` has the recogniser find them too, "
+        "in a span group. Given entities may overlap freely.",
     ),
     "repeated_relation": (
         "Relations listed twice",
@@ -62,6 +63,11 @@ _KINDS = {
         "Dev documents whose text is in the training data",
         "They inflate dev scores and skew thresholds. Remove them from one side; `init --dev` "
         "removes them from the training data.",
+    ),
+    "always_related": (
+        "Data in which every text has a relation",
+        "A model that never saw a text without one will find relations in ordinary text that has "
+        'none. Add some such texts with their entities, and "relations": [] in JSONL.',
     ),
     "not_in_dev": (
         "Labels with no example in the dev data",
@@ -190,6 +196,10 @@ def split_problems(train: Sequence[Document], dev: Sequence[Document]) -> Findin
 
 
 def label_problems(records: Sequence[Record], scheme: LabelScheme) -> Findings:
+    annotated = [record for record in records if record.relations is not None]
+    # A longer text has sentences without a relation.
+    if all(r.positive_relations() for r in annotated) and _are_short(annotated):
+        yield "always_related", f"all {len(annotated):,} annotated texts"
     commonest = max(scheme.counts)
     for count, label in sorted(zip(scheme.counts, scheme.labels, strict=True)):
         if count < _FEW_EXAMPLES:
@@ -210,6 +220,10 @@ def label_problems(records: Sequence[Record], scheme: LabelScheme) -> Findings:
     for (head, name, tail), count in triples.items():
         if count * _SLIP <= (usual := triples[tail, name, head]):
             yield "reversed", f"{head} -{name}-> {tail}: {count:,} against {usual:,}"
+
+
+def _are_short(records: Sequence[Record]) -> bool:
+    return sum(len(sentence_starts(record.text)) for record in records) < 2 * len(records)
 
 
 def _name(record: Record, entity: Entity) -> str:

@@ -1,7 +1,7 @@
 """Calibrate a pipeline by running it over dev data."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from dataclasses import dataclass
 
 from spacy.language import Language
 
@@ -11,7 +11,8 @@ from ..records import Record
 from ..records.errors import RelextError
 from ..scoring import Outcome, match_relations
 from ..training.calibration import fit_calibration
-from .relation_extractor import RelationExtractor
+from .entities import entity_finders
+from .relation_extractor import RelationExtractor, extractors
 
 
 def calibrate(nlp: Language, records: Iterable[Record]) -> Language:
@@ -19,12 +20,11 @@ def calibrate(nlp: Language, records: Iterable[Record]) -> Language:
     annotated = [record for record in records if record.relations is not None and record.entities]
     if not annotated:
         raise RelextError("Thresholds are fitted on dev data, but it has no relation annotation.")
-    assigned = {name for pipe in nlp.pipe_names for name in nlp.get_pipe_meta(pipe).assigns}
-    finds_entities = not assigned.isdisjoint({"doc.ents", "doc.spans"})
-    extractors = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, RelationExtractor)}
-    for name, extractor in extractors.items():
-        with nlp.select_pipes(disable=extractors.keys() - {name}):
-            for given in (True, False) if finds_entities else (True,):
+    active = [extractor for extractor in extractors(nlp) if extractor.name in nlp.pipe_names]
+    for extractor in active:
+        others = [other.name for other in active if other is not extractor]
+        with nlp.select_pipes(disable=others):
+            for given in (True, False) if entity_finders(nlp) else (True,):
                 outcomes = _all_candidates(nlp, extractor, annotated, given)
                 if any(outcome.score is not None for outcome in outcomes):
                     extractor.set_calibration(given, fit_calibration(outcomes, extractor.labels))
@@ -33,11 +33,22 @@ def calibrate(nlp: Language, records: Iterable[Record]) -> Language:
 
 def make_calibration_callback(path: str | list[str] | None) -> Callable[[Language], Language]:
     """For `[training.before_to_disk]`, with the dev data's path."""
-    return partial(_calibrate_on_files, path)
+    return _Calibrator(path)
 
 
-def _calibrate_on_files(path: str | list[str] | None, nlp: Language) -> Language:
-    return calibrate(nlp, read_records(path) if path else ())
+@dataclass
+class _Calibrator:
+    """spaCy also saves after the first step, and twice after the last. Those get no new fit."""
+
+    path: str | list[str] | None
+    fitted_at: int = 1
+
+    def __call__(self, nlp: Language) -> Language:
+        updates = max((extractor.updates for extractor in extractors(nlp)), default=0)
+        if updates and updates == self.fitted_at:
+            return nlp
+        self.fitted_at = updates
+        return calibrate(nlp, read_records(self.path) if self.path else ())
 
 
 def _all_candidates(

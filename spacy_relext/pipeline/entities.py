@@ -1,9 +1,10 @@
 """Where the relation extractor gets a document's entities."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..doc.plain_tokens import plain_tokens
@@ -22,6 +23,12 @@ _NO_ENTITIES = (
     "component that finds entities before it, or give them with spacy_relext.set_entities "
     "(--given-entities in commands)."
 )
+
+
+def entity_finders(nlp: Language) -> list[str]:
+    """The names of the active components that say they set `doc.ents` or `doc.spans`."""
+    assigned = {name: nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names}
+    return [name for name in assigned if {"doc.ents", "doc.spans"}.intersection(assigned[name])]
 
 
 @dataclass
@@ -57,18 +64,21 @@ class EntitySource:
         self._warn_of_unknown_types(entities, scheme)
         return entities
 
-    def type_numbers(self, scheme: LabelScheme) -> Mapping[str, int]:
-        """Number the model's types, and the user's names for them."""
+    def type_numbers(self, scheme: LabelScheme, names: Iterable[str] = ()) -> Mapping[str, int]:
+        """Number the model's types, the user's for them, and `names` that differ only in case."""
         numbers = scheme.type_numbers
         if unknown := set(self.type_map.values()) - numbers.keys():
             raise RelextError(
                 f"`type_map` maps to {', '.join(sorted(unknown))}, but the model's entity types "
                 f"are {', '.join(scheme.types)}."
             )
-        return numbers | {theirs: numbers[ours] for theirs, ours in self.type_map.items()}
+        folded = {name.casefold(): number for name, number in numbers.items()}
+        alike = {name: folded[name.casefold()] for name in names if name.casefold() in folded}
+        return alike | numbers | {theirs: numbers[ours] for theirs, ours in self.type_map.items()}
 
     def _warn_of_unknown_types(self, entities: list[Entity], scheme: LabelScheme) -> None:
-        unknown = {e.label for e in entities} - scheme.type_numbers.keys() - self.type_map.keys()
+        types = {entity.label for entity in entities}
+        unknown = types - self.type_numbers(scheme, types).keys()
         # A map shows that its author has chosen which types matter.
         if unknown and not self.has_warned and not self.type_map:
             self.has_warned = True

@@ -1,8 +1,9 @@
 """Run a pipeline over gold records and score what it finds."""
 
+from collections import ChainMap
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -11,6 +12,7 @@ from ..doc.storage import input_doc, to_record, token_offsets
 from ..records import Record
 from ..records.errors import RecordError, RelextError
 from ..scoring import Evaluation
+from .entities import entity_finders
 
 # A pipeline that declares no source of entities gets this many documents to find one.
 _PATIENCE = 100
@@ -45,6 +47,7 @@ def evaluate(
         {label: least for e in extractors for label, least in e.thresholds(given_entities).items()},
         symmetric=[label for extractor in extractors for label in extractor.symmetric_labels],
         given_entities=given_entities,
+        usual_labels=ChainMap(*(getattr(e, "usual_labels", {}) for e in extractors)),
     )
 
     def inputs() -> Iterator[tuple[Doc, Record]]:
@@ -54,7 +57,7 @@ def evaluate(
             else:
                 yield _input(nlp, record, number, given_entities), record
 
-    has_entities = given_entities or _declares_entities(nlp)
+    has_entities = given_entities or bool(entity_finders(nlp))
     with _every_candidate(extractors):
         for doc, gold in nlp.pipe(inputs(), as_tuples=True, batch_size=batch_size):
             scored = to_record(doc)
@@ -78,18 +81,11 @@ def evaluate(
 
 
 def _extractors(nlp: Language) -> list[Extractor]:
-    found: list[Extractor] = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Extractor)]
+    found: list[Any] = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Extractor)]
     if found:
         return found
     names = ", ".join(nlp.pipe_names) or "none"
     raise RelextError(f"The pipeline has no relation extractor. Its components: {names}.")
-
-
-def _declares_entities(nlp: Language) -> bool:
-    assigned = {
-        attribute for name in nlp.pipe_names for attribute in nlp.get_pipe_meta(name).assigns
-    }
-    return not assigned.isdisjoint({"doc.ents", "doc.spans"})
 
 
 def _input(nlp: Language, record: Record, number: int, given_entities: bool) -> Doc:

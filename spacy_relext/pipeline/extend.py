@@ -16,13 +16,9 @@ from ..doc.storage import SPANS_KEY
 from ..records.errors import RelextError
 from ..relations.candidates import WindowProposer
 from ..training.checkpoints import end_on_a_checkpoint
-from .relation_extractor import RelationExtractor
+from .relation_extractor import extractors
 
 _NAME = "spacy-relext.Extend.v1"
-
-
-def extractors(nlp: Language) -> list[RelationExtractor]:
-    return [pipe for _, pipe in nlp.components if isinstance(pipe, RelationExtractor)]
 
 
 def extend_pipeline(nlp: Language, examples: Iterable[Example], names: Sequence[str]) -> Language:
@@ -34,7 +30,10 @@ def extend_pipeline(nlp: Language, examples: Iterable[Example], names: Sequence[
         if hasattr(pipe, "extend"):
             pipe.extend(examples)
         elif "doc.ents" in assigns and hasattr(pipe, "add_label"):
-            for label in sorted({span.label_ for eg in examples for span in eg.reference.ents}):
+            docs = [example.reference for example in examples]
+            is_nested = getattr(pipe, "key", None)
+            found = (doc.spans.get(SPANS_KEY, ()) if is_nested else doc.ents for doc in docs)
+            for label in sorted({span.label_ for spans in found for span in spans}):
                 pipe.add_label(label)
         elif "doc.spans" in assigns and hasattr(pipe, "add_label"):
             spans = (span for eg in examples for span in eg.reference.spans.get(SPANS_KEY, ()))

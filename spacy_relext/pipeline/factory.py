@@ -12,18 +12,11 @@ from ..records.errors import RelextError
 from ..relations.candidates import Proposer
 from ..relations.grouping import Grouper
 from .entities import EntitySource
+from .recipes import WORD_VECTORS, relation_model
 from .relation_extractor import RelationExtractor
 
-_DEFAULT_MODEL = {
-    "@architectures": "spacy-relext.RelationModel.v1",
-    "tok2vec": {"@architectures": "spacy-relext.WordEmbed.v1", "width": 96},
-    "network": {
-        "@architectures": "spacy-relext.SecondOrderScorer.v1",
-        "encoder": {"@architectures": "spacy-relext.BLSTMEncoder.v1", "width": 96},
-    },
-}
-_DEFAULT_CONFIG = {
-    "model": _DEFAULT_MODEL,
+_DEFAULT_CONFIG: dict[str, Any] = {
+    "model": relation_model(WORD_VECTORS),
     "proposer": {"@misc": "spacy-relext.WindowProposer.v1"},
     "scorer": {"@scorers": "spacy-relext.RelationScorer.v1"},
     "grouper": None,

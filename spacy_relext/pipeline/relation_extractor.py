@@ -72,6 +72,7 @@ class RelationExtractor(TrainablePipe):
         self.rare_label_boost = rare_label_boost
         self.cfg: dict[str, Any] = {"version": SAVED_VERSION, "calibrations": {}}
         self.scheme = LabelScheme()
+        self.updates = 0  # Since it was made or loaded.
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -84,6 +85,20 @@ class RelationExtractor(TrainablePipe):
     @property
     def entity_types(self) -> tuple[str, ...]:
         return tuple(self.scheme.types)
+
+    @property
+    def usual_labels(self) -> dict[tuple[str, str], tuple[str, int]]:
+        """For each head and tail type, the commonest label that joins them, and its count."""
+        counts, names = (
+            dict(zip(self.labels, self.scheme.counts, strict=True)),
+            self.source.type_map,
+        )
+        return {
+            (head, tail): (label, counts[label])
+            for first, label, second in sorted(self.scheme.triples, key=lambda t: counts[t[1]])
+            for head in (first, *(theirs for theirs in names if names[theirs] == first))
+            for tail in (second, *(theirs for theirs in names if names[theirs] == second))
+        }
 
     @property
     def label_data(self) -> dict[str, Any]:
@@ -123,8 +138,8 @@ class RelationExtractor(TrainablePipe):
 
     def propose(self, doc: Doc, entities: list[Entity]) -> list[Window]:
         """Give the windows of a document that have candidates."""
-        layout = lay_out(doc, entities, self.source.type_numbers(self.scheme))
-        return self.proposer(layout, self.scheme)
+        numbers = self.source.type_numbers(self.scheme, {entity.label for entity in entities})
+        return self.proposer(lay_out(doc, entities, numbers), self.scheme)
 
     @few_threads()
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
@@ -161,6 +176,7 @@ class RelationExtractor(TrainablePipe):
         """Learn from the gold entities' pairs, whatever entities the pipeline itself would find."""
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
+        self.updates += 1
         examples = list(examples)
         validate_examples(examples, "RelationExtractor.update")
         if not any(len(example.predicted) for example in examples):
@@ -282,6 +298,11 @@ class RelationExtractor(TrainablePipe):
             ScoredWindow(window, odds[start:end], None if places is None else places[start:end])
             for window, (start, end) in zip(windows, bounds, strict=True)
         ]
+
+
+def extractors(nlp: Language) -> list[RelationExtractor]:
+    """A pipeline's relation extractors, the disabled ones too."""
+    return [pipe for _, pipe in nlp.components if isinstance(pipe, RelationExtractor)]
 
 
 def _gold_record(example: Example) -> Record:

@@ -9,7 +9,7 @@ from spacy.util import load_model_from_config
 from ..records.errors import RelextError
 from .factory import config_map
 from .loading import load_pipeline
-from .relation_extractor import RelationExtractor
+from .relation_extractor import RelationExtractor, extractors
 
 
 def add_extractor(
@@ -30,7 +30,7 @@ def add_extractor(
         source = load_model_from_config(source.config).from_bytes(source.to_bytes())
     else:
         source = load_pipeline(source)
-    names = [key for key, pipe in source.components if isinstance(pipe, RelationExtractor)]
+    names = [extractor.name for extractor in extractors(source)]
     if not names:
         raise RelextError(f"The source has no relation extractor, only {source.component_names}.")
     for encoder_name, encoder in source.components:

@@ -1,8 +1,8 @@
 """`spacy-relext.Tokenizer.v1`: the default rules, with the breaks that technical text needs."""
 
 import re
-from typing import Any
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy
 from spacy.attrs import NORM

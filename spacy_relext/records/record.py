@@ -10,7 +10,11 @@ from typing import Any
 FORMAT_VERSION = 1
 
 # Labels that corpora use for "these two are unrelated", in lower case.
-NEGATIVE_LABELS = frozenset({"other", "no-rel", "no_rel", "no_relation", "no-relation"})
+NEGATIVE_LABELS = frozenset({"other", "na", "n/a", "none", "nil", "unrelated"}) | {
+    f"{no}{joint}{what}"
+    for joint in ("", " ", "-", "_")
+    for no, what in (("no", "rel"), ("no", "relation"), ("not", "related"))
+}
 
 Offsets = tuple[int, int]
 

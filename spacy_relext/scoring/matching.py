@@ -13,7 +13,7 @@ from ..records.ids import plain_id
 from ..text.sentences import sentence_distance, sentence_starts
 from .counts import Kind
 
-MatchBy = Literal["mention", "id"]
+MatchBy = Literal["mention", "id", "strict"]
 
 # A label and two arguments. An argument is an entity's id or its index.
 _Fact = tuple[str, Hashable, Hashable]
@@ -50,10 +50,10 @@ def match_relations(
 
     `symmetric` adds to the labels that either record marks as symmetric. `tokens` are the
     offsets of the predicting pipeline's tokens: with them, a gold mention that starts or ends
-    inside a token matches the whole tokens that cover it.
+    inside a token matches the whole tokens that cover it. "strict" asks for exact spans and types.
     """
-    if by not in ("mention", "id"):
-        raise RelextError(f"relations are matched by 'mention' or by 'id', not {by!r}")
+    if by not in ("mention", "id", "strict"):
+        raise RelextError(f"relations are matched by 'mention', 'id' or 'strict', not {by!r}")
     if gold.relations is None:
         return []
     gold_entities, entities = gold.entities or [], predicted.entities or []
@@ -66,6 +66,11 @@ def match_relations(
     if by == "id":
         ranked = [relation for relation in ranked if has_ids(predicted, relation)]
         partners: Sequence[Sequence[Hashable]] = [[name] for name in names]
+    elif by == "strict":
+        partners = [
+            [index for index in found if gold_entities[index].label == entity.label]
+            for entity, found in zip(entities, match_entities(gold_entities, entities), strict=True)
+        ]
     else:
         partners = match_entities(gold_entities, entities, tokens)
 

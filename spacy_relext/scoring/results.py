@@ -9,9 +9,11 @@ from ..records.json_form import Json
 from .calibration import Calibration
 from .curves import Curve
 from .entities import EntityScores
+from .interval import Bootstrap
 from .matching import has_ids, match_relations
 from .mistakes import Mistakes
 from .relations import RelationScores
+from .trivial_rules import TrivialRules, UsualLabels
 
 
 class Evaluation:
@@ -23,6 +25,7 @@ class Evaluation:
         *,
         symmetric: Collection[str] = (),
         given_entities: bool = False,
+        usual_labels: UsualLabels | None = None,
     ) -> None:
         self.thresholds = dict(thresholds)
         self.symmetric = symmetric
@@ -31,6 +34,9 @@ class Evaluation:
         self.unannotated = 0
         self.by_mention = RelationScores(symmetric=symmetric)
         self.by_id = RelationScores(by="id", symmetric=symmetric)
+        self.strict = RelationScores(by="strict", symmetric=symmetric)
+        self.bootstrap = Bootstrap()
+        self.rules = TrivialRules(usual_labels, symmetric) if usual_labels else None
         self.entities = EntityScores()
         self.entity_ids = EntityScores(by="id")
         self.calibration = Calibration()
@@ -54,7 +60,11 @@ class Evaluation:
         predicted = replace(scored, relations=kept)
         outcomes = self.by_mention.add(gold, predicted, tokens=tokens)
         self.by_id.add(gold, predicted)
+        self.bootstrap.add(outcomes)
+        if self.rules:
+            self.rules.add(gold, scored, tokens)
         if not self.given_entities:
+            self.strict.add(gold, predicted)
             self.entities.add(gold, predicted)
             self.entity_ids.add(gold, predicted)
 
@@ -75,6 +85,9 @@ class Evaluation:
             "relations": {
                 "by_mention": self.by_mention.to_json(),
                 "by_id": self.by_id.to_json() if has_ids else None,
+                "strict": self.strict.to_json() if found else None,
+                "f_interval": self.bootstrap.interval(),
+                "trivial_rule": self.rules.best() if self.rules else None,
             },
             "entities": {
                 "by_span": self.entities.to_json() if found else None,

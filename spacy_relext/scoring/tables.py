@@ -23,7 +23,9 @@ class Table:
 def score_tables(scores: Json) -> list[Table]:
     """Lay out what `Evaluation.to_json` gives."""
     relations, entities = scores["relations"], scores["entities"]
-    tables = [Table("Relations by mention", _groups(relations["by_mention"]))]
+    tables = [Table("Relations by mention", _groups(relations["by_mention"]), _trust(relations))]
+    if strict := relations["strict"]:
+        tables.append(Table("Relations by exact span and type", _groups(strict)[:1]))
     if by_id := relations["by_id"]:
         left_out = by_id["predictions_without_ids"]
         note = f"Predictions left out for lack of ids: {left_out:,}." if left_out else ""
@@ -34,6 +36,20 @@ def score_tables(scores: Json) -> list[Table]:
     if entities["by_id"] and _predicts(entities["by_id"]):
         tables.append(Table("Entities by id", _groups(entities["by_id"])))
     return tables
+
+
+def _trust(relations: Json) -> str:
+    notes = []
+    if interval := relations["f_interval"]:
+        low, high = (f"{100 * end:.1f}" for end in interval)
+        notes.append(
+            f"On other documents like these, expect F1 from {low} to {high} (95% interval)."
+        )
+    if rule := relations["trivial_rule"]:
+        notes.append(f"The best trivial rule, to link {rule['rule']}, gets {100 * rule['f']:.1f}.")
+        if rule["f"] and rule["f"] >= relations["by_mention"]["micro"]["f"]:
+            notes.append("The model does not beat it.")
+    return " ".join(notes)
 
 
 def _groups(scores: Json) -> list[dict[str, Json]]:

@@ -9,6 +9,10 @@ import jinja2
 from ..records.errors import RelextError
 
 
+class Variable(str):
+    """A reference to another setting, such as ${paths.pretrained}."""
+
+
 def render_config(**settings: Any) -> str:
     # A config is no page: `value` does the escaping that it needs.
     environment = jinja2.Environment(
@@ -25,6 +29,8 @@ def render_config(**settings: Any) -> str:
 
 def _value(value: Any) -> str:
     """Values are JSON, in which a dollar sign starts a variable. spaCy would not halve a "$$"."""
+    if isinstance(value, Variable):
+        return value
     text = json.dumps(value, ensure_ascii=False)
     if "${" in text:
         raise RelextError(f"A spaCy config cannot hold '${{' in a value. Rename {text}.")

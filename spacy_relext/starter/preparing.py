@@ -7,23 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from ..doc.storage import SPANS_KEY
-from ..formats import Report, input_files, write_records
-from ..formats.common.files import atomic_output
+from ..formats import Report, write_records
+from ..formats.common.files import atomic_output, check_free
 from ..formats.common.inputs import Paths
 from ..inspection.decisions import Decisions, decide, learn_scheme
 from ..inspection.documents import Document, read_documents, tokenizing_pipeline
 from ..inspection.measures import text_key
 from ..inspection.text import format_reasons
-from ..pipeline.extend import extractors
-from ..pipeline.factory import config_map
+from ..pipeline.relation_extractor import extractors
 from ..records import Record
-from ..records.errors import RelextError, import_extra
-from . import schedule, sources
+from ..records.errors import RelextError
+from . import encoders, schedule, sources
+from .checks import check_words
+from .components import new_components
 from .config import render_config
 from .split import split_records
-
-ENGLISH_VECTORS = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL_VECTORS = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _FILES = ("train.spacy", "dev.spacy", "config.cfg")
 
@@ -47,6 +45,7 @@ def prepare_training(
     symmetric: Collection[str] = (),
     max_sentences: int | None = None,
     lang: str | None = None,
+    optimize: str | None = None,
     vectors: str | None = None,
     encoder: str | None = None,
     given_entities: bool | None = None,
@@ -66,6 +65,8 @@ def prepare_training(
         {
             "--dev": dev,
             "--dev-share": dev_share,
+            "--optimize accuracy": optimize == "accuracy",
+            "--optimize efficiency": optimize == "efficiency",
             "--vectors": vectors,
             "--encoder": encoder,
             "--given-entities": given_entities,
@@ -75,10 +76,10 @@ def prepare_training(
     )
     if type_map and not entities_from:
         raise RelextError("--type-map renames the types of --entities-from, which is missing.")
-    if encoder:
-        import_extra("spacy_transformers", "transformers")
+    if optimize not in (None, "accuracy", "efficiency"):
+        raise RelextError(f"--optimize takes accuracy or efficiency, not '{optimize}'.")
+    _check_output(Path(output), [inputs, dev], overwrite)
     paths = [Path(output, name).resolve() for name in _FILES]
-    _check_output(Path(output), paths, [inputs, dev], overwrite)
     source = None
     if base:
         source = sources.base_source(base)
@@ -96,6 +97,7 @@ def prepare_training(
         notes.warn_of_losses()
     for document in (*documents, *(held_out or ())):
         document.check_length(nlp)
+    check_words(nlp, documents)
     if labels:
         _keep_labels([d.record for d in (*documents, *(held_out or ()))], labels)
     train, held_out, data_reason = _divide(documents, held_out, dev_share, seed)
@@ -109,30 +111,36 @@ def prepare_training(
         max_sentences=max_sentences,
         known=extractors(nlp)[-1].scheme if base else None,
     )
-    spans_key = SPANS_KEY if decisions.longest_span else None
-    pace = schedule.TRANSFORMER if encoder else schedule.FROM_SCRATCH
-    new = ["relation_extractor"]
+    spans_key = SPANS_KEY if decisions.nesting > 1 else None
+    pretrained, whole = None, None
     if source and base:
-        source, new = sources.freeze_untaught(source, decisions.given_entities), []
-        decisions = sources.after_base(decisions, source, records)
-        pace = schedule.TRANSFORMER if source.has_transformer else schedule.FINE_TUNING
-    elif source:
+        source = sources.freeze_untaught(source, decisions.given_entities)
+        decisions, whole = sources.after_base(decisions, source, records), source.encoder
+    else:
+        is_static = bool(vectors) or optimize == "efficiency"
+        pretrained = _pretrained(vectors or encoder, is_static, nlp.lang == "en")
+        whole = None if is_static else encoders.Encoder.named(str(pretrained))
+    if source and entities_from:
         entities = sources.match_entities(source, records, decisions.scheme, type_map or {})
         spans_key, type_map = entities.spans_key, entities.type_map
         kept = {k: v for k, v in decisions.reasons.items() if k not in ("Overlap", "Ids")}
         decisions = replace(decisions, reasons=kept | {"Entities": entities.reason})
-    elif not decisions.given_entities:
-        linker = ["concept_linker"] if decisions.links_ids else []
-        shared = "transformer" if encoder else "tok2vec"
-        new = [shared, "spancat" if spans_key else "ner", *linker, *new]
 
-    vectors = vectors or (ENGLISH_VECTORS if nlp.lang == "en" else MULTILINGUAL_VECTORS)
-    vectors = None if vectors.lower() == "none" else vectors
-    vectors, encoder = (name and sources.locate(name) for name in (vectors, encoder))
-    steps = schedule.plan(len(train), decisions.workload, pace)
+    hardware = encoders.find_hardware()
+    steps = schedule.plan(len(train), decisions.workload, whole, hardware, again=bool(base))
+    proposer = _proposer_settings(decisions, source if base else None)
     reasons = {"Data": data_reason, **decisions.reasons}
-    if new:
-        reasons["Words"] = _words_reason(vectors, encoder)
+    new = {}
+    if not base:
+        new = new_components(
+            decisions,
+            steps.encoder,
+            finds_entities=not (source or decisions.given_entities),
+            spans_key=spans_key,
+            type_map=type_map or {},
+            proposer=proposer,
+        )
+        reasons["Words"] = _words_reason(pretrained, whole, steps.encoder)
     reasons["Training"] = steps.reason
     config = render_config(
         explanation=format_reasons(reasons),
@@ -142,14 +150,10 @@ def prepare_training(
         nlp=nlp,
         source=source,
         new=new,
-        vectors=vectors,
-        encoder=encoder,
+        pretrained=pretrained,
         decisions=decisions,
-        proposer=_proposer_settings(decisions, source if base else None),
-        spans_key=spans_key,
-        type_map=config_map(type_map or {}),
+        proposer=proposer,
         schedule=steps,
-        pace=pace,
         score_weights=_score_weights(new, source),
     )
     with ExitStack() as stack:
@@ -166,6 +170,8 @@ def _check_options(options: Mapping[str, Any]) -> None:
     for group in (
         ("--dev", "--dev-share"),
         ("--vectors", "--encoder", "--base"),
+        ("--optimize accuracy", "--vectors", "--base"),
+        ("--optimize efficiency", "--encoder", "--base"),
         ("--entities-from", "--base"),
         ("--entities-from", "--given-entities"),
     ):
@@ -173,19 +179,14 @@ def _check_options(options: Mapping[str, Any]) -> None:
             raise RelextError(f"{' and '.join(given)} cannot be used together.")
 
 
-def _check_output(
-    folder: Path, paths: Sequence[Path], inputs: Sequence[Paths | None], overwrite: bool
-) -> None:
+def _check_output(folder: Path, inputs: Sequence[Paths | None], overwrite: bool) -> None:
     if folder.exists() and not folder.is_dir():
         raise RelextError(f"{folder} is a file, and the output is a folder.")
-    read = {path.resolve() for given in inputs if given for path in input_files(given)}
-    for path in paths:
-        if path in read:
-            raise RelextError(f"{path} is both an input and an output. Choose another --output.")
+    for path in (folder / name for name in _FILES):
         if path.is_dir():
             raise RelextError(f"{path} is a folder. Choose another --output.")
-        if path.exists() and not overwrite:
-            raise RelextError(f"{path} already exists. Choose another output, or pass --overwrite.")
+        for given in inputs:
+            check_free(path, overwrite=overwrite, inputs=given or ())
 
 
 def _keep_labels(records: Sequence[Record], labels: Collection[str]) -> None:
@@ -228,11 +229,22 @@ def _size(documents: Sequence[Document]) -> str:
     return f"documents: {len(documents):,}, relations: {relations:,}"
 
 
-def _words_reason(vectors: str | None, encoder: str | None) -> str:
-    if encoder:
-        return f"encoded by {encoder}, which is fine-tuned. That is slow without a GPU."
-    if vectors:
-        return f"static vectors from {vectors}. --vectors none needs no download."
+def _pretrained(name: str | None, is_static: bool, is_english: bool) -> str | None:
+    if name:
+        return None if name.lower() == "none" and is_static else sources.locate(name)
+    if is_static:
+        return encoders.ENGLISH_VECTORS if is_english else encoders.MULTILINGUAL_VECTORS
+    return encoders.ENGLISH_ENCODER if is_english else encoders.MULTILINGUAL_ENCODER
+
+
+def _words_reason(
+    name: str | None, whole: encoders.Encoder | None, part: encoders.Encoder | None
+) -> str:
+    if whole and part:
+        layers = "" if part == whole else f"the lowest {part.layers} layers of "
+        return f"encoded by {layers}{name}, fine-tuned. --optimize efficiency is much faster."
+    if name:
+        return f"static vectors from {name}. --vectors none needs no download."
     return "vectors are learned from nothing."
 
 
@@ -244,14 +256,11 @@ def _proposer_settings(decisions: Decisions, base: sources.Source | None) -> dic
     return {name: getattr(proposer, name) for name in ("max_sentences", "max_pairs", "self_pairs")}
 
 
-def _score_weights(new: list[str], source: sources.Source | None) -> dict[str, float | None]:
+def _score_weights(new: Collection[str], source: sources.Source | None) -> dict[str, float | None]:
     """A weight of None hides a score."""
     if source:
         theirs = source.nlp.config["training"]["score_weights"]
         if not new and not set(source.entity_finders) <= set(source.frozen):
             return dict(theirs)
         return {name: None for name in theirs if not name.startswith("rel_")} | {"rel_micro_f": 1.0}
-    if "spancat" in new:
-        hidden: dict[str, float | None] = {f"spans_sc_{measure}": None for measure in "prf"}
-        return hidden | {f"spans_{SPANS_KEY}_f": 0.3, "rel_micro_f": 0.7}
     return {"ents_f": 0.3, "rel_micro_f": 0.7} if "ner" in new else {"rel_micro_f": 1.0}

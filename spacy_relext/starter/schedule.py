@@ -1,63 +1,98 @@
-"""How long to train: small sets get enough updates, and big ones finish in minutes."""
+"""How long to train: small sets get enough updates, and big ones finish in reasonable time."""
 
 import math
 from dataclasses import dataclass
 
 from ..inspection.proposing import Workload
+from .encoders import Encoder, Hardware
 
-_CHECKPOINTS = 4
-# A candidate costs about as much time as this many tokens, and a step this many besides.
-_TOKENS_A_PAIR, _TOKENS_A_STEP = 1.0, 300
 _LARGEST_BATCH = 32
+# Seconds on one thread that the layers above the words take for a token or a pair, and a step.
+_SECONDS_AN_ITEM = 7e-5
+_ITEMS_A_STEP = 300
 
 
 @dataclass(frozen=True)
 class Pace:
-    """`budget` bounds all the steps' work, in tokens.
-
-    A transformer learns at `pretrained_scale` times the `rate`.
-    """
-
     epochs: int
     batch_tokens: int
     least_steps: int
-    budget: float
     rate: float
-    pretrained_scale: float | None = None
+    dropout: float
+    checkpoints: int
+    pretrained_rate: float | None = None
 
 
-FROM_SCRATCH = Pace(epochs=12, batch_tokens=1000, least_steps=400, budget=2.5e6, rate=0.003)
-FINE_TUNING = Pace(epochs=8, batch_tokens=1000, least_steps=300, budget=2e6, rate=0.002)
-TRANSFORMER = Pace(
-    epochs=8, batch_tokens=1000, least_steps=300, budget=3e6, rate=0.001, pretrained_scale=0.04
+_STATIC = Pace(
+    epochs=12, batch_tokens=1000, least_steps=400, rate=0.003, dropout=0.25, checkpoints=4
 )
+_STATIC_AGAIN = Pace(
+    epochs=8, batch_tokens=1000, least_steps=300, rate=0.002, dropout=0.25, checkpoints=4
+)
+# An encoder is saved at its last step: a small dev set would choose a worse one by chance.
+_ENCODER = Pace(
+    epochs=10,
+    batch_tokens=300,
+    least_steps=360,
+    rate=0.001,
+    dropout=0.1,
+    checkpoints=1,
+    pretrained_rate=1e-4,
+)
+_STATIC_SECONDS = 175
+# An encoder gets this many seconds for each root of a training token, up to the limit.
+_ENCODER_SECONDS, _MOST_ENCODER_SECONDS = 5.0, 1800
+# Fewer layers are used before passes fall below this share of those wanted.
+_ENOUGH = 0.7
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """A batch closes once it has `words` tokens."""
+    """A batch closes once it has `words` tokens. `encoder` is the part that there is time for."""
 
     words: int
     steps: int
     eval_frequency: int
+    rate: float
+    dropout: float
+    pretrained_rate: float | None
+    encoder: Encoder | None
     reason: str
 
 
-def plan(documents: int, workload: Workload, pace: Pace) -> Schedule:
-    """The rate falls to nothing at the last step, which is therefore a checkpoint."""
-    cost = max(workload.tokens + _TOKENS_A_PAIR * workload.pairs, 1)
+def plan(
+    documents: int, workload: Workload, encoder: Encoder | None, hardware: Hardware, *, again: bool
+) -> Schedule:
+    """`again` is for a trained pipeline. The rate falls to nothing at the last step."""
+    pace = _ENCODER if encoder else _STATIC_AGAIN if again else _STATIC
+    items = max(workload.tokens + workload.pairs, 1)
     fitting = round(pace.batch_tokens / max(workload.tokens, 1))
-    crowded = math.ceil(2 * pace.batch_tokens / cost)
-    batch_size = max(min(fitting, crowded, documents // 12, _LARGEST_BATCH), 1)
+    crowded = math.ceil(2 * pace.batch_tokens / items)
+    batch_size = max(min(fitting, crowded, documents // (20 if encoder else 12), _LARGEST_BATCH), 1)
+    tokens = batch_size * workload.tokens
     wanted = max(pace.epochs * documents / batch_size, pace.least_steps)
-    affordable = pace.budget / (batch_size * cost + _TOKENS_A_STEP)
-    interval = max(round(min(wanted, affordable) / _CHECKPOINTS / 25), 1) * 25
-    steps = interval * _CHECKPOINTS
+    seconds = (batch_size * items + _ITEMS_A_STEP) * _SECONDS_AN_ITEM
+    budget: float = _STATIC_SECONDS
+    if encoder:
+        budget = min(
+            _ENCODER_SECONDS * math.sqrt(documents * workload.tokens), _MOST_ENCODER_SECONDS
+        )
+        depths = [encoder] if again else encoder.depths()
+        for encoder in depths:
+            if (seconds + encoder.step_seconds(tokens, hardware)) * wanted * _ENOUGH <= budget:
+                break
+        seconds += encoder.step_seconds(tokens, hardware)
+    interval = max(round(min(wanted, budget / seconds) / pace.checkpoints / 25), 1) * 25
+    steps = interval * pace.checkpoints
     reason = (
-        f"{steps:,} steps of about {batch_size * workload.tokens:,.0f} tokens, which is "
-        f"{steps * batch_size / documents:,.1f} passes over the data."
+        f"{steps:,} steps of about {tokens:,.0f} tokens, which is "
+        f"{steps * batch_size / documents:,.1f} passes over the data. Expect about "
+        f"{math.ceil(steps * seconds * 1.2 / 60)} min on {hardware if encoder else 'a CPU'}."
     )
-    if affordable < 0.75 * wanted:
+    if steps < 0.75 * wanted:
         reason += " That keeps it short; more `max_steps` may do better."
     # The last document takes a batch past its limit, by half a document on average.
-    return Schedule(math.ceil((batch_size - 0.5) * workload.tokens), steps, interval, reason)
+    words = math.ceil((batch_size - 0.5) * workload.tokens)
+    return Schedule(
+        words, steps, interval, pace.rate, pace.dropout, pace.pretrained_rate, encoder, reason
+    )

@@ -8,14 +8,18 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 
 from ..inspection.decisions import Decisions
-from ..pipeline.extend import check_span_labels, extractors
+from ..ml.layers.torch_layer import TorchShim
+from ..pipeline.entities import entity_finders
+from ..pipeline.entity_tagger import EntityTagger
+from ..pipeline.extend import check_span_labels
 from ..pipeline.loading import load_pipeline
+from ..pipeline.relation_extractor import extractors
 from ..records import Record
 from ..records.errors import RelextError
 from ..relations.label_scheme import LabelScheme
+from .encoders import Encoder
 
 _TEXTS_TRIED, _CHARACTERS_TRIED = 20, 5000
-_ENTITY_ATTRIBUTES = {"doc.ents", "doc.spans"}
 
 
 @dataclass
@@ -33,12 +37,18 @@ class Source:
 
     @property
     def entity_finders(self) -> list[str]:
-        return [name for name in self.components if _assigns(self.nlp, name) & _ENTITY_ATTRIBUTES]
+        return [name for name in entity_finders(self.nlp) if name in self.components]
 
     @property
-    def has_transformer(self) -> bool:
-        models = [pipe.model for _, pipe in self.nlp.pipeline if isinstance(pipe, TrainablePipe)]
-        return any(node.name == "transformer" for model in models for node in model.walk())
+    def encoder(self) -> Encoder | None:
+        """The pretrained encoder among the components that are trained."""
+        for name, pipe in self.nlp.pipeline:
+            is_trained = isinstance(pipe, TrainablePipe) and name not in self.frozen
+            for node in pipe.model.walk() if is_trained else ():  # type: ignore[attr-defined]
+                if node.name == "transformer" and isinstance(node.shims[0], TorchShim):
+                    config = node.shims[0].module.encoder.config
+                    return Encoder(config.hidden_size, config.num_hidden_layers)
+        return None
 
 
 @dataclass(frozen=True)
@@ -77,9 +87,8 @@ def base_source(pipeline: str | Path) -> Source:
 
 def freeze_untaught(base: Source, given_entities: bool) -> Source:
     """Only the components that the annotation can teach go on training, with their encoders."""
-    taught = {"doc._.relations", *(() if given_entities else _ENTITY_ATTRIBUTES)}
-    trained = {name for name in base.components if _assigns(base.nlp, name) & taught}
-    trained -= set(base.entity_finders).intersection(base.frozen)
+    trained = {pipe.name for pipe in extractors(base.nlp) if pipe.name in base.components}
+    trained |= set(() if given_entities else base.entity_finders).difference(base.frozen)
     detached = []
     for name, pipe in base.nlp.pipeline:
         listeners = getattr(pipe, "listening_components", ())
@@ -159,17 +168,15 @@ def after_base(decisions: Decisions, base: Source, records: Sequence[Record]) ->
     return replace(decisions, exclusive=exclusive, proposer=proposer, reasons=reasons)
 
 
-def _assigns(nlp: Language, name: str) -> set[str]:
-    return set(nlp.get_pipe_meta(name).assigns)
-
-
 def _found_types(source: Source, records: Sequence[Record]) -> tuple[str | None, set[str]]:
     """Components need not declare their labels, so the pipeline is also tried on some texts."""
     nlp = source.nlp
     declared: dict[str | None, set[str]] = {}
     for name in source.entity_finders:
         pipe = nlp.get_pipe(name)
-        is_flat = getattr(pipe, "annotate_ents", "doc.ents" in _assigns(nlp, name))
+        is_flat = getattr(pipe, "annotate_ents", not getattr(pipe, "key", None))
+        if isinstance(pipe, EntityTagger) and pipe.key:
+            return pipe.key, set(pipe.labels)
         key = None if is_flat else getattr(pipe, "key", None)
         declared[key] = declared.get(key, set()) | set(getattr(pipe, "labels", ()))
     texts = [record.text[:_CHARACTERS_TRIED] for record in records[:_TEXTS_TRIED] if record.text]

@@ -9,6 +9,8 @@ from ..scoring import Outcome
 
 # Pulls towards slope 1 and no shift, which matters only when the dev set is tiny.
 _PRIOR = 1.0
+# Each F1 is measured as if on this many more relations, with the F1 that is expected of it.
+_PRIOR_RELATIONS, _EXPECTED_F1 = 30, 0.7
 _THRESHOLD_RANGE = (0.05, 0.5)
 
 
@@ -30,10 +32,10 @@ def fit_calibration(outcomes: Sequence[Outcome], labels: Sequence[str]) -> Calib
     scores = sigmoid(inputs @ weights)
 
     gold = [outcome.label for outcome in outcomes if outcome.gold is not None]
-    overall = _best_f1(scores, hits, len(gold))
+    overall = _steady_f1(scores, hits, len(gold), _EXPECTED_F1)
     thresholds = {}
     for label, rows in zip(labels, has_label.T, strict=True):
-        own = _best_f1(scores[rows], hits[rows], gold.count(label)) if label in gold else overall
+        own = _steady_f1(scores[rows], hits[rows], gold.count(label), overall)
         thresholds[label] = round(float(numpy.clip((own + overall) / 4, *_THRESHOLD_RANGE)), 3)
     shifts = {label: float(shift + own) for label, own in zip(labels, own_shifts, strict=True)}
     return Calibration(float(slope), shifts, thresholds)
@@ -53,6 +55,9 @@ def _logistic_regression(inputs: numpy.ndarray, hits: numpy.ndarray) -> numpy.nd
     return weights
 
 
-def _best_f1(scores: numpy.ndarray, hits: numpy.ndarray, gold_count: int) -> float:
+def _steady_f1(
+    scores: numpy.ndarray, hits: numpy.ndarray, gold_count: int, expected: float
+) -> float:
     found = hits[numpy.argsort(-scores)].cumsum()
-    return float((2 * found / (numpy.arange(len(found)) + 1 + gold_count)).max(initial=0))
+    best = float((2 * found / (numpy.arange(len(found)) + 1 + gold_count)).max(initial=0))
+    return (gold_count * best + _PRIOR_RELATIONS * expected) / (gold_count + _PRIOR_RELATIONS)

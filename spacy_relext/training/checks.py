@@ -12,6 +12,12 @@ from ..relations.label_scheme import LabelScheme
 def check_annotation(
     records: Sequence[Record], scheme: LabelScheme, symmetric: Collection[str]
 ) -> None:
+    if all(record.relations is None and record.entities is None for record in records):
+        raise RelextError(
+            f"None of the {len(records)} training documents has entity or relation annotation. "
+            "Annotate some, or label them with a trained pipeline: `spacy relext teach`. If they "
+            "were annotated, note that DocBin drops that unless store_user_data=True."
+        )
     if all(record.relations is None for record in records):
         raise RelextError(
             f"None of the {len(records)} training documents has relation annotation. Set it with "

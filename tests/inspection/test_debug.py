@@ -24,6 +24,9 @@ def clean(count=25, verb="caused"):
     return [record(f"Drug{n} {verb} RASH.", (f"Drug{n}", "causes", "RASH")) for n in range(count)]
 
 
+UNRELATED = record("Zinc but RASH.")
+
+
 @pytest.fixture
 def save(tmp_path):
     def write(records, name="data.jsonl"):
@@ -46,7 +49,7 @@ def test_counts_labels_type_pairs_and_distances(save):
 
 
 def test_clean_data_has_no_problems(save):
-    inspection = inspect_data(save(clean()), dev=save(clean(2, "gave"), "dev.jsonl"))
+    inspection = inspect_data(save([*clean(), UNRELATED]), dev=save(clean(2, "gave"), "dev.jsonl"))
     assert inspection.problems == {}
     assert inspection.train.highest_recall == inspection.dev.highest_recall == 1
 
@@ -75,10 +78,14 @@ FAULTS = {
 
 @pytest.mark.parametrize("name", FAULTS)
 def test_each_fault_is_found_alone(save, name):
-    problems = inspect_data(save([*clean(60), FAULTS[name]])).problems
+    problems = inspect_data(save([*clean(59), UNRELATED, FAULTS[name]])).problems
     assert {key: problem.count for key, problem in problems.items()} == {name: 1}
     if name not in ("reversed", "rare_label"):
         assert "data.jsonl, line 61" in problems[name].examples[0]
+
+
+def test_data_in_which_every_text_has_a_relation(save):
+    assert list(inspect_data(save(clean())).problems) == ["always_related"]
 
 
 def test_label_spelling_and_imbalance(save):
@@ -90,7 +97,7 @@ def test_label_spelling_and_imbalance(save):
 
 
 def test_a_symmetric_label_may_point_both_ways(save):
-    path = save([*clean(), FAULTS["both_directions"], FAULTS["reversed"]])
+    path = save([*clean(), UNRELATED, FAULTS["both_directions"], FAULTS["reversed"]])
     inspection = inspect_data(path, symmetric=["all"])
     assert list(inspection.problems) == ["repeated_relation"]
     assert inspection.train.relations == 27

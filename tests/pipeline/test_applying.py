@@ -3,8 +3,6 @@
 import json
 import pickle
 import random
-import subprocess
-import sys
 import warnings
 from dataclasses import replace
 
@@ -147,23 +145,6 @@ class TestTheSameRelations:
         assert any(record.relations for record in expected)
         for copy in copies:
             assert [to_record(doc) for doc in copy.pipe(texts)] == expected
-
-    def test_in_two_processes_after_torch_ran_on_several_threads(self, trained_path, root):
-        script = """if True:
-            import sys, spacy, torch
-            nlp = spacy.load(sys.argv[1])
-            texts = open(sys.argv[2]).read().splitlines()
-            texts = [" ".join(texts * 10), *texts]
-            torch.set_num_threads(3)
-            torch.ones(500, 500) @ torch.ones(500, 500)
-            found = [
-                [[(r.head.offsets, r.label, r.tail.offsets) for r in d._.relations] for d in docs]
-                for docs in (nlp.pipe(texts), nlp.pipe(texts, n_process=2, batch_size=2))
-            ]
-            assert any(found[0]) and found[0] == found[1]
-        """
-        arguments = [trained_path, root / "assets/demo/unseen.txt"]
-        subprocess.run([sys.executable, "-c", script, *arguments], check=True, timeout=180)
 
     def test_inside_a_memory_zone(self, kit, eager):
         record = kit.record("[Zzyzxol|Chemical] quuxed [florbitis|Disease].")

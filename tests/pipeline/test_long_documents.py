@@ -57,19 +57,28 @@ def test_pairs_across_and_beyond_an_encoder_window_are_trained_on(kit, encoder):
     assert [len(kit.found(nlp, record)) for record in records] == [1, 1, 0, 0]
 
 
-@pytest.mark.parametrize("blank_line", ["\n\n", "\r\n\r\n", " \n \n"])
-def test_joined_paragraphs_get_the_scores_that_they_get_apart(kit, eager, blank_line):
-    paragraphs = [(FILLER * n + CAUSED + FILLER * 9).strip() + blank_line for n in range(15)]
+@pytest.mark.parametrize("blank_line", ["\n\n", "\r\n\r\n", " \n \n", "\n"])
+@pytest.mark.parametrize("count", [2, 15])
+def test_joined_paragraphs_get_the_scores_that_they_get_apart(kit, eager, blank_line, count):
+    paragraphs = [(FILLER * n + CAUSED + FILLER * 10).strip() + blank_line for n in range(count)]
     apart = [kit.scores(kit.run(eager, kit.record(text))).values() for text in paragraphs]
     joined = kit.scores(kit.run(eager, kit.record("".join(paragraphs)))).values()
     assert list(joined) == pytest.approx([score for part in apart for score in part], abs=2e-5)
 
 
-def test_paragraphs_are_read_together_if_the_training_relations_cross_them(kit):
+@pytest.mark.parametrize("joint", ["\n", "\n\n"])
+def test_the_lines_of_a_note_are_read_together(kit, eager, joint):
+    note = f"Medications: [lithium|Chemical]{joint}Adverse reaction: [tremor|Disease]"
+    assert kit.found(eager, kit.record(joint.join([FILLER * 20, note, FILLER * 20])))
+
+
+@pytest.mark.parametrize("joint", ["\n", "\n\n"])
+def test_paragraphs_are_read_together_if_the_training_relations_cross_them(kit, eager, joint):
     record = kit.record(
-        FILLER * 200 + "[Lithium|Chemical] began.\n\nThen [tremor|Disease]. " + FILLER * 20,
+        FILLER * 20 + f"[Lithium|Chemical] began.{joint}Then [tremor|Disease]. " + FILLER * 20,
         (0, "causes", 1),
     )
+    assert not kit.found(eager, record)
     assert kit.found(kit.train([record], steps=0, threshold=0.0), record) == [(0, "causes", 1)]
 
 

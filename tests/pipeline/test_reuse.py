@@ -91,3 +91,14 @@ def test_any_name_of_a_type_survives_saving(kit, small_path, tmp_path, name):
     nlp.to_disk(tmp_path)
     record = kit.record(f"[Lithium|Chemical] caused [tremor|{name}].")
     assert kit.found(spacy.load(tmp_path), record) == [(0, "causes", 1)]
+
+
+def test_types_that_differ_only_in_case_need_no_map(eager):
+    nlp = spacy.blank("en")
+    patterns = [
+        {"label": "CHEMICAL", "pattern": "Lithium"},
+        {"label": "disease", "pattern": "tremor"},
+    ]
+    nlp.add_pipe("entity_ruler").add_patterns(patterns)
+    add_extractor(nlp, eager)
+    assert {r.head.label for r in nlp("Lithium caused tremor.")._.relations} == {"CHEMICAL"}

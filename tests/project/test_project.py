@@ -135,6 +135,12 @@ def test_a_damaged_file_is_named_and_kept(fetch, server):
     assert downloaded()["cdr/test.gz"] == b"edited"
 
 
+@pytest.mark.parametrize("has_mirror", [False, True])
+def test_arguments_as_windows_splits_them(fetch, remote, has_mirror):
+    fetch(*shlex.split(f'notes --mirror "{remote if has_mirror else ""}"', posix=False))
+    assert downloaded() == {"notes/1.txt": b"note"}
+
+
 def test_a_missing_file_stops_the_workflow(project, spacy_cli, remote, capfd):
     result = spacy_cli("project", "run", "all", ".", "--vars.mirror", remote)
     assert result.exit_code == 1
@@ -142,14 +148,17 @@ def test_a_missing_file_stops_the_workflow(project, spacy_cli, remote, capfd):
     assert f"Cannot get {remote}/cdr/CDR_TrainingSet.PubTator.txt.gz" in capfd.readouterr().err
 
 
-@pytest.mark.parametrize("step", ["fetch", "fetch-semeval", "fetch-biored", "fetch-clinical"])
+@pytest.mark.parametrize(
+    "step",
+    ["fetch", "fetch-semeval", "fetch-biored", "fetch-clinical", "fetch-conll04", "fetch-scierc"],
+)
 def test_the_checksums_are_those_of_the_real_corpora(project, spacy_cli, shared, step):
     result = spacy_cli("project", "run", step, ".", "--vars.mirror", shared / "corpora")
     assert result.exit_code == 0
     assert downloaded()
 
 
-@pytest.mark.parametrize("workflow", ["all", "semeval", "biored", "clinical"])
+@pytest.mark.parametrize("workflow", ["all", "semeval", "biored", "clinical", "conll04", "scierc"])
 def test_a_workflow_needs_only_the_repository_and_its_own_earlier_steps(project, root, workflow):
     config = load_project_config(Path(), overrides={"vars.gpu": 3, "vars.seed": 7})
     commands = {command["name"]: command for command in config["commands"]}

@@ -1,28 +1,17 @@
+import re
 import shlex
 from dataclasses import replace
-from string import ascii_lowercase
+from pathlib import Path
 
 import pytest
-from spacy.util import load_config
+import spacy
+from spacy.util import load_config, load_model_from_config
+from transformers import AutoConfig, BertConfig
 
 from spacy_relext import Entity, Mention, Record, Relation, read_records, write_records
+from spacy_relext.starter import encoders, prepare_training
 
-
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    """A tiny BERT with random weights, which spells every word out."""
-    pytest.importorskip("spacy_transformers")
-    from transformers import BertConfig, BertModel, BertTokenizer
-
-    folder = tmp_path_factory.mktemp("encoder")
-    letters = [prefix + letter for prefix in ("", "##") for letter in ascii_lowercase]
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters]
-    BertTokenizer(vocab={piece: n for n, piece in enumerate(pieces)}).save_pretrained(folder)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 1}
-    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
-        folder
-    )
-    return folder
+CASES = Path(__file__).with_name("cases")
 
 
 def extractor(result):
@@ -42,30 +31,93 @@ def test_the_printed_command_is_quoted_for_a_shell(init, demo):
     assert shlex.split(result.output.splitlines()[-1])[:3] == ["spacy", "train", str(result.path)]
 
 
-@pytest.mark.parametrize(("name", "options"), [("sor", []), ("sor_trf", ["--encoder", "any"])])
-def test_models_are_those_of_the_recommended_configs(init, demo, root, name, options):
-    ours = init(demo, *options).config["components"]
-    overrides = {"paths.pretrained": "any" if options else None}
-    theirs = load_config(root / f"configs/{name}.cfg", overrides, interpolate=True)["components"]
-    for tuned_for_cdr in ("hierarchy", "word_scale", "id_scale", "class_scale", "dropout"):
-        theirs["relation_extractor"]["model"]["features"].pop(tuned_for_cdr, None)
-    del theirs["relation_extractor"]["model"]["feature_weight"]
-    for component, settings in ours.items():
-        assert settings["model"] == theirs[component]["model"]
+def test_every_route_gives_the_same_model(init, demo, root):
+    def model(nlp, name):
+        block = dict(nlp.config.interpolate()["components"][name]["model"])
+        return block | {
+            "tok2vec": None,
+            "feature_weight": None,
+            "features": bool(block.get("features")),
+        }
+
+    plain = spacy.blank("en")
+    plain.add_pipe("relext_tagger", "ner")
+    plain.add_pipe("relation_extractor")
+    assert model(plain, "relation_extractor")["features"]
+    for path in (init(demo).path, root / "configs/sor.cfg"):
+        nlp = load_model_from_config(load_config(path), auto_fill=True)
+        assert [model(nlp, n) for n in plain.pipe_names] == [
+            model(plain, n) for n in plain.pipe_names
+        ]
+
+
+def test_the_default_is_an_encoder_that_is_cut_to_fit_the_time(demo, tmp_path, monkeypatch):
+    BertConfig().save_pretrained(tmp_path / "base")
+    monkeypatch.setattr(encoders, "ENGLISH_ENCODER", str(tmp_path / "base"))
+    write_records(demo, tmp_path / "data.jsonl")
+
+    def words(hardware, **options):
+        monkeypatch.setattr(encoders, "find_hardware", lambda: hardware)
+        made = prepare_training(tmp_path / "data.jsonl", tmp_path / "m", overwrite=True, **options)
+        assert re.search(r"Expect about \d+ min", made.reasons["Training"])
+        return load_config(made.config)["components"]["tok2vec"]["model"]
+
+    assert words("a GPU")["layers"] == 12 > words("a CPU")["layers"]
+    assert "WordEmbed" in words("a CPU", optimize="efficiency")["@architectures"]
+
+
+@pytest.mark.parametrize("kind", ["deberta", "xlnet", "bart", "t5", "gpt2"])
+def test_an_encoder_that_cannot_work_is_refused_by_name(init, demo, tmp_path, kind):
+    AutoConfig.for_model(kind).save_pretrained(tmp_path / "model_of_theirs")
+    result = init(demo[:40], "--encoder", tmp_path / "model_of_theirs")
+    assert (result.exit_code, f"of type {kind}," in result.said) == (1, True)
+
+
+def test_an_encoder_that_cannot_be_read_leads_to_vectors_none(init, demo, tmp_path):
+    assert "--vectors none" in init(demo[:40], "--encoder", tmp_path).said
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"),
+    [("chinese", "pass --lang zh"), ("token_offsets", "look like token indices")],
+)
+def test_mentions_that_miss_the_tokens_stop_it(init, name, remedy):
+    result = init(read_records(CASES / f"{name}.jsonl"))
+    assert (result.exit_code, remedy in result.said) == (1, True)
+
+
+def test_chinese_trains_with_its_language(init, train):
+    assert train(init(read_records(CASES / "chinese.jsonl"), "--lang", "zh").path, 1).lang == "zh"
+
+
+def test_texts_without_annotation_stop_it(init, demo):
+    assert "spacy relext teach" in init([Record(each.text) for each in demo[:40]]).said
+
+
+def test_na_is_no_label(init, train):
+    nlp = train(init(read_records(CASES / "na_label.jsonl")).path, 1)
+    assert len(labels := nlp.get_pipe("relation_extractor").labels) == 1
+    assert "NA" not in labels
+
+
+def test_an_untrained_recogniser_does_not_flood_the_extractor(init, train):
+    records = list(read_records(CASES / "overlapping.jsonl"))
+    doc = train(init(records).path, 1)(records[0].text)
+    assert len(doc.spans["mentions"]) <= 2 * len(list(records[0].mentions()))
 
 
 @pytest.mark.parametrize(
     ("change", "options", "pipeline"),
     [
-        (list, [], ["transformer", "ner", "relation_extractor"]),
-        (nested, [], ["transformer", "spancat", "relation_extractor"]),
+        (list, [], ["tok2vec", "ner", "relation_extractor"]),
+        (nested, [], ["tok2vec", "ner", "relation_extractor"]),
         (list, ["--given-entities"], ["relation_extractor"]),
     ],
 )
 def test_an_encoder_is_trained_and_fine_tuned(
-    init, train, demo, encoder, change, options, pipeline
+    init, train, demo, tiny_encoder, change, options, pipeline
 ):
-    result = init(change(demo[:10]), "--encoder", encoder, *options)
+    result = init(change(demo[:10]), "--encoder", tiny_encoder, *options)
     assert train(result.path, 1).pipe_names == pipeline
     base = result.path.with_name("trained") / "model-last"
     tuned = init(change(demo[:10]), "--base", base, "--given-entities", output="tuned")
@@ -203,7 +255,7 @@ def test_a_path_that_no_config_can_hold_is_refused(init, demo):
 def test_an_input_is_never_replaced(init, demo, spacy_cli):
     folder = init(demo[:40]).path.parent
     result = spacy_cli("relext", "init", folder / "train.spacy", "-o", folder, "--overwrite")
-    assert "both an input and an output" in result.output
+    assert "would replace the input" in result.output
 
 
 @pytest.mark.parametrize(
@@ -217,6 +269,7 @@ def test_an_input_is_never_replaced(init, demo, spacy_cli):
         (["--lang", "klingon"], "no tokenizer"),
         (["--base", "missing"], "neither an installed pipeline nor a folder"),
         (["--base", "a", "--encoder", "b"], "cannot be used together"),
+        (["--optimize", "accuracy", "--vectors", "none"], "cannot be used together"),
         (["--type-map", "A=B"], "--entities-from"),
         (["--entities-from", "a", "--type-map", "A"], "THEIRS=YOURS"),
     ],

@@ -4,6 +4,7 @@ import pytest
 import spacy
 
 from spacy_relext import evaluate, read_records
+from spacy_relext.starter import schedule
 
 
 @pytest.fixture(scope="module")
@@ -94,3 +95,16 @@ def test_fine_tuning_with_given_entities_leaves_the_recogniser_alone(init, train
 def test_a_base_needs_an_extractor(init, demo, ruler):
     source = ruler("entity_ruler", {"Chemical": "Chemical", "Disease": "Disease"})
     assert "pass it as --entities-from" in init(demo[:40], "--base", source).output
+
+
+def test_a_teacher_labels_texts_for_a_new_pipeline(
+    spacy_cli, base, demo, root, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(schedule, "_STATIC_SECONDS", 5)
+    (tmp_path / "texts.txt").write_text("\n".join(record.text for record in demo))
+    options = ["--from", "lines", "--vectors", "none", "-o", tmp_path / "student"]
+    result = spacy_cli("relext", "teach", base, tmp_path / "texts.txt", *options)
+    assert result.exit_code == 0, result.output
+    student = spacy.load(tmp_path / "student")
+    assert evaluate(student, read_records(root / "assets/demo/dev.jsonl")).by_mention.micro.f > 0.4
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["student", "texts.txt"]

@@ -83,11 +83,7 @@ def _init(pretrained: str | None, width: int, model: Model, X: Any = None, Y: An
     if not pretrained:
         shim.build(tokenizer=None, pieces=0, piece_width=0)
         return
-    tokenizer, encoder = read_encoder(
-        pretrained,
-        "Set `pretrained` to a Hugging Face encoder or a folder that holds one, or to null to "
-        "learn word vectors from nothing.",
-    )
+    tokenizer, encoder = read_encoder(pretrained)
     vectors = reduce_vectors(encoder.get_input_embeddings().weight.detach(), width)
     definition = tokenizer.backend_tokenizer.to_str()
     shim.build(tokenizer=definition, pieces=len(vectors) + 1, piece_width=vectors.shape[1])

@@ -29,6 +29,7 @@ def build_second_order_scorer(
     pool_mentions: bool = True,
     pair_width: int = 128,
     pair_attention: int = 1,
+    between: bool = False,
 ) -> Scorer:
     """Score pairs as s1 + alpha * s2. docs/model.md describes each part."""
     if not 1 <= order <= 4:
@@ -46,6 +47,7 @@ def build_second_order_scorer(
         pool_mentions=pool_mentions,
         pair_width=pair_width,
         pair_attention=pair_attention,
+        between=between,
     )
     return scorer_layer("second_order_scorer", make_module)
 

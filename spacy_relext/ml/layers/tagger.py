@@ -20,7 +20,8 @@ from .torch_layer import gradient_of, join_rows, running, shim_of, split_rows, t
 
 # A listener needs the whole batch, so the model takes it, and the indices of the documents to tag.
 TaggerInput = tuple[list[Doc], list[int]]
-# Emissions (tokens, tags) of those documents' plain tokens, and transitions (tags, tags).
+# Emissions (tokens, tags) of those documents' plain tokens, a level of nesting at a time,
+# and transitions (tags, tags).
 TagScores = tuple[Floats2d, Floats2d]
 TaggerModel = Model[TaggerInput, TagScores]
 
@@ -32,18 +33,25 @@ def build_crf_tagger(
     tok2vec: Model[list[Doc], list[Floats2d]],
     encoder: Encoder | None = None,
     hidden_width: int = 64,
+    nesting: int = 1,
 ) -> TaggerModel:
-    """tok2vec → hints from known names → `encoder`, if any → hidden layer → tag scores."""
+    """tok2vec → hints from known names → `encoder`, if any → hidden layer → tag scores.
+
+    With `nesting` above 1, mentions may overlap that many deep.
+    """
     make_module = partial(
         _Scorer,
         make_encoder=module_maker(encoder) if encoder else None,
         window=encoder.attrs["window"] if encoder else 0,
         encoder_widths=(encoder.get_dim("nI"), encoder.get_dim("nO")) if encoder else None,
         hidden_width=hidden_width,
+        nesting=nesting,
     )
-    return torch_layer(
+    model = torch_layer(
         "crf_tagger", make_module, _forward, init=_init, layers=[tok2vec], refs={"tok2vec": tok2vec}
     )
+    model.attrs["nesting"] = nesting
+    return model
 
 
 def start_tagger(model: TaggerModel, docs: list[Doc], tags: int, gazetteer: Gazetteer) -> None:
@@ -59,9 +67,11 @@ def grow_tagger(model: TaggerModel, tags: int) -> None:
     if shim.is_built:
         old = shim.cfg["tags"]
         shim.grow(tags=tags)
-        emit = shim.module.emit
+        weights, biases = (
+            part.data.unflatten(0, (tags, -1)) for part in shim.module.emit.parameters()
+        )
         # Each starts as a less likely O, and so cannot win.
-        emit.weight.data[old:], emit.bias.data[old:] = emit.weight.data[0], emit.bias.data[0] - 8
+        weights[old:], biases[old:] = weights[0], biases[0] - 8
 
 
 class _Scorer(TagScorer):

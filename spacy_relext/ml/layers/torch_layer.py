@@ -94,7 +94,7 @@ class TorchShim(Shim):
 
     def copy(self) -> TorchShim:
         # The copy needs an id of its own, or the two would share the optimizer's state.
-        return TorchShim(self.make_module, self.rate_scale).from_bytes(self.to_bytes())
+        return type(self)(self.make_module, self.rate_scale).from_bytes(self.to_bytes())
 
     def to_device(self, device_type: str, device_id: int) -> None:
         if self.is_built:

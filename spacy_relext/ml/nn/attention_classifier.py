@@ -1,11 +1,11 @@
-"""The relation network of Li, Guo, Qian and Zhou's joint model. docs/joint-model.md has more."""
+"""The relation network of Li, Guo, Qian and Zhou's joint model. docs/model.md has more."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
 from .attention import SelfAttention
-from .batching import take_each
+from .between import nearest_mentions
 from .bilinear import masked
 from .blstm import BlstmEncoder
 from .dropout import Dropout
@@ -59,19 +59,6 @@ def bio_tags(batch: PairBatch, types: int) -> Tensor:
     roles = [tokens.mT @ mention_types for tokens in (begins, batch.covers - begins)]
     tags = torch.stack(roles, -1).flatten(2).clamp(max=1)
     return torch.cat([1 - tags.amax(-1, keepdim=True), tags], -1)
-
-
-def nearest_mentions(batch: PairBatch) -> Tensor:
-    """(W, P, 4): start and end of each pair's head and tail mentions with the least gap."""
-    nearness, strangers = -batch.token_gaps.float(), batch.owns == 0
-    index = batch.owners[..., None].expand_as(nearness)
-    to_entities = torch.zeros_like(batch.owns).scatter_reduce(
-        1, index, nearness, "amax", include_self=False
-    )
-    heads = masked(take_each(to_entities, batch.tails), take_each(strangers, batch.heads)).argmax(2)
-    tails = masked(take_each(nearness, heads), take_each(strangers, batch.tails)).argmax(2)
-    spans = torch.stack([batch.starts, batch.ends], -1)
-    return torch.cat([take_each(spans, heads), take_each(spans, tails)], -1)
 
 
 def _pool(states: Tensor, spans: Tensor, batch: PairBatch) -> Tensor:

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from .attention import SelfAttention
+from .between import Between
 from .dropout import Dropout
 from .first_order import FirstOrderScores
 from .pairs import PairBatch
@@ -12,24 +13,34 @@ from .pairs import PairBatch
 class PairNetwork(nn.Module):
     """One hidden layer over a pair's entities, context and distances; its output corrects s1."""
 
-    def __init__(self, *, input_width: int, width: int, labels: int, attention_blocks: int) -> None:
+    def __init__(
+        self, *, input_width: int, width: int, labels: int, attention_blocks: int, between: bool
+    ) -> None:
         super().__init__()
         self.from_vectors = nn.Linear(4 * input_width, width)
         self.from_nearness = nn.Linear(6, width, bias=False)
         self.from_scores = nn.Linear(labels, width, bias=False)
+        self.between = Between(input_width=input_width, width=width) if between else None
         self.blocks = nn.ModuleList(_PairAttention(width) for _ in range(attention_blocks))
         self.dropout = Dropout()
         self.output = nn.Linear(width, labels)
 
     def forward(
-        self, mentions: Tensor, context: Tensor | None, first: FirstOrderScores, batch: PairBatch
+        self,
+        tokens: Tensor,
+        mentions: Tensor,
+        context: Tensor | None,
+        first: FirstOrderScores,
+        batch: PairBatch,
     ) -> Tensor:
-        """mentions (W, M, input width); context (W, P, input width). Gives (W, P, R)."""
+        """tokens, mentions and context are (W, N or M or P, input width). Gives (W, P, R)."""
         head = first.head_shares.logsumexp(2).softmax(-1) @ mentions
         tail = first.tail_shares.logsumexp(2).softmax(-1) @ mentions
         context = torch.zeros_like(head) if context is None else context
         vectors = self.dropout(torch.cat([head, tail, head * tail, context], -1))
         pairs = self.from_vectors(vectors) + self.from_nearness(nearness(batch))
+        if self.between is not None:
+            pairs = pairs + self.between(tokens, batch)
         # A padding pair's score may be MASKED, which is large enough to break into attention.
         pairs = (pairs + self.from_scores(first.scores * batch.pair_mask[..., None])).relu()
         for block in self.blocks:

@@ -32,6 +32,7 @@ class SecondOrderScorer(nn.Module):
         pool_mentions: bool,
         pair_width: int,
         pair_attention: int,
+        between: bool,
     ) -> None:
         super().__init__()
         self.alpha, self.pool_mentions = alpha, pool_mentions
@@ -39,7 +40,9 @@ class SecondOrderScorer(nn.Module):
         resizing = marked_width != input_width
         self.project = nn.Linear(input_width, marked_width) if resizing else nn.Identity()
         marking = entity_types or structure
-        marks = EntityMarks(width=marked_width, types=types, structure=structure)
+        # With no encoder to come, large marks would drown what the tokens already say.
+        spread = 0.5 if make_encoder else 0.02
+        marks = EntityMarks(width=marked_width, types=types, structure=structure, spread=spread)
         self.marks = marks if marking else None
         self.encoder = make_encoder() if make_encoder else None
         sizes = {
@@ -52,7 +55,9 @@ class SecondOrderScorer(nn.Module):
             self.higher = HigherOrder(**sizes, width=width, order=order, latent_types=latent_types)
         self.pairs = None
         if pair_width:
-            self.pairs = PairNetwork(**sizes, width=pair_width, attention_blocks=pair_attention)
+            self.pairs = PairNetwork(
+                **sizes, width=pair_width, attention_blocks=pair_attention, between=between
+            )
         self.bias = nn.Parameter(torch.full((labels,), -3.0))
 
     def forward(self, rows: Tensor, batch: PairBatch) -> PairScores:
@@ -75,7 +80,7 @@ class SecondOrderScorer(nn.Module):
                 # A pair with no token outside it has no context.
                 weights = higher.token_shares.softmax(-1) * (higher.token_shares > MASKED / 2)
                 context = weights @ tokens
-            logits = logits + self.pairs(mentions, context, first, batch)
+            logits = logits + self.pairs(tokens, mentions, context, first, batch)
         if self.training:
             return PairScores(logits)
         chains = [higher.chains] if higher else []

@@ -18,15 +18,16 @@ class EntityMarks(nn.Module):
     start and from the end.
     """
 
-    def __init__(self, *, width: int, types: int, structure: bool) -> None:
+    def __init__(self, *, width: int, types: int, structure: bool, spread: float) -> None:
+        """The structure's vectors start with the deviation `spread`."""
         super().__init__()
         self.structure = structure
-        self.entity_type = _table(types, width)
+        self.entity_type = _table(types, width, 0.5)
         if structure:
-            self.count = _table(len(_COUNT_STEPS) + 1, width)
-            self.prominence = _table(4, width)
-            self.from_start = _table(_SENTENCES, width)
-            self.from_end = _table(_SENTENCES, width)
+            self.count = _table(len(_COUNT_STEPS) + 1, width, spread)
+            self.prominence = _table(4, width, spread)
+            self.from_start = _table(_SENTENCES, width, spread)
+            self.from_end = _table(_SENTENCES, width, spread)
 
     def forward(self, batch: PairBatch) -> Tensor:
         """Give (W, N, width)."""
@@ -50,5 +51,5 @@ def rival_counts(batch: PairBatch) -> Tensor:
     return batch.counts[:, None] * (batch.types[:, None] == batch.types[:, :, None])
 
 
-def _table(rows: int, width: int) -> nn.Parameter:
-    return nn.Parameter(torch.randn(rows, width) * 0.5)
+def _table(rows: int, width: int, spread: float) -> nn.Parameter:
+    return nn.Parameter(torch.randn(rows, width) * spread)

@@ -38,6 +38,7 @@ class TagScorer(nn.Module):
         match_rows: int,
         count_width: int,
         tags: int,
+        nesting: int,
     ) -> None:
         super().__init__()
         width, state_width = encoder_widths
@@ -48,11 +49,13 @@ class TagScorer(nn.Module):
         self.encoder = make_encoder() if make_encoder else None
         self.dropout = Dropout()
         self.hidden = nn.Linear(state_width, 3 * hidden_width)
-        self.emit = nn.Linear(hidden_width, tags)
+        self.emit = nn.Linear(hidden_width, tags * nesting)
+        # Untrained, it finds nothing, and does not flood the components after it.
+        self.emit.bias.data[:nesting] = 3.0
         self.transitions = nn.Parameter(torch.zeros(tags, tags))
 
     def forward(self, vectors: Tensor, lengths: Sequence[int], hints: Hints) -> Tensor:
-        """vectors (tokens, input width), of several documents end to end → (tokens, tags)."""
+        """vectors (tokens, input width), of documents end to end → (levels * tokens, tags)."""
         matches = nn.functional.embedding_bag(hints.matches, self.matches, mode="sum")
         states = self.project(vectors) + matches + self.counts(hints.counts)
         if self.encoder is not None:
@@ -63,4 +66,5 @@ class TagScorer(nn.Module):
         defined = (
             take_rows(defining, hints.definitions.clamp(min=0)) * (hints.definitions >= 0)[:, None]
         )
-        return self.emit(torch.relu(own + take_rows(means, hints.groups) + defined))
+        emissions = self.emit(torch.relu(own + take_rows(means, hints.groups) + defined))
+        return emissions.unflatten(1, (len(self.transitions), -1)).movedim(2, 0).flatten(0, 1)

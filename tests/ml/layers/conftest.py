@@ -1,9 +1,6 @@
 import random
-import string
-from collections import Counter
 
 import pytest
-import torch
 from spacy.util import load_config, load_model_from_config
 from thinc.api import fix_random_seed
 
@@ -47,26 +44,3 @@ class Trainer:
 @pytest.fixture(scope="session")
 def trainer(root):
     return Trainer(root)
-
-
-@pytest.fixture(scope="session")
-def tiny_encoder(trainer, tmp_path_factory):
-    """The folder of an untrained BERT, 32 wide, that reads 64 pieces at most."""
-    from transformers import BertConfig, BertModel, BertTokenizerFast
-
-    folder = tmp_path_factory.mktemp("encoder")
-    words = Counter(w.strip(".,") for r in trainer.records for w in r.text.lower().split())
-    letters = string.ascii_lowercase + string.digits
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *string.punctuation]
-    pieces += [f"##{letter}" for letter in letters] + [word for word in words if word.isalpha()]
-    pieces = list(dict.fromkeys(pieces))
-    (folder / "vocab.txt").write_text("\n".join(pieces))
-    BertTokenizerFast.from_pretrained(folder).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "max_position_embeddings": 64}
-    config = BertConfig(vocab_size=len(pieces), num_hidden_layers=1, num_attention_heads=2, **sizes)
-    model = BertModel(config)
-    # These stay frozen, and at the usual scale the position embeddings would soon drown them.
-    torch.nn.init.normal_(model.get_input_embeddings().weight)
-    model.save_pretrained(folder)
-    return folder

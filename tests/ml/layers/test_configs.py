@@ -36,6 +36,14 @@ def test_spacy_debug(spacy_cli, config, overrides, command):
 
 
 @every_config
+def test_spacy_debug_model(spacy_cli, config, overrides):
+    for component in load_config(config)["nlp"]["pipeline"]:
+        if component in ("ner", "relation_extractor") and config.stem + component != "sor_paperner":
+            result = spacy_cli("debug", "model", config, component, *overrides)
+            assert "model looks good" in result.output
+
+
+@every_config
 def test_spacy_train_and_evaluate(spacy_cli, config, overrides, corpus, tmp_path):
     steps = ["--training.max_steps", 2, "--training.eval_frequency", 2]
     result = spacy_cli("train", config, "--output", tmp_path, *overrides, *steps)
