@@ -1,6 +1,5 @@
 """Results as a table: one row for each relation."""
 
-import re
 import zlib
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +9,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..doc.storage import to_record
+from ..formats.common.fields import year_in
 from ..formats.common.json_values import to_json
 from ..records import Entity, Offsets, Passage, Record
 from ..text.excerpts import focus_of, name_of, sentence_edges, surroundings
@@ -67,7 +67,7 @@ def record_rows(record: Record, number: int, file: str = "") -> Iterator[Row]:
     if not relations:
         return
     edges, passages = sentence_edges(text), sorted(record.passages, key=attrgetter("start"))
-    year = re.search(r"(?<!\d)\d{4}(?!\d)", str(record.meta.get("year")))
+    year = year_in(str(record.meta.get("year")))
     checksum = None if is_citation(record) else zlib.crc32(text.encode(errors="replace"))
     for relation in relations:
         head, tail = entities[relation.head], entities[relation.tail]
@@ -90,7 +90,7 @@ def record_rows(record: Record, number: int, file: str = "") -> Iterator[Row]:
             **_mention_cells("tail", text, tail_at),
             "symmetric": relation.symmetric,
             "section": _section(passages, mentions),
-            "year": int(year[0]) if year else None,
+            "year": int(year) if year else None,
             "meta": to_json(relation.meta) if relation.meta else None,
             "file": str(record.meta.get(INPUT_FILE, file)) or None,
             "checksum": checksum,
@@ -98,8 +98,9 @@ def record_rows(record: Record, number: int, file: str = "") -> Iterator[Row]:
 
 
 def is_citation(record: Record) -> bool:
-    """A PubMed citation stays one document when its text is revised."""
-    return bool(record.id and record.id.isdigit() and record.passages and "journal" in record.meta)
+    """A PubMed citation stays one document when it is revised. A shorter id is a row's number."""
+    id = record.id or ""
+    return id.isdecimal() and len(id) > 4 and bool(record.passages) and "journal" in record.meta
 
 
 def _section(passages: list[Passage], mentions: list[Offsets]) -> str | None:

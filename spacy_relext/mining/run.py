@@ -21,7 +21,7 @@ from .job import Job
 from .output import Output
 from .processes import local_chunks
 from .ray_cluster import check_address, cluster_chunks
-from .shards import files_digest, make_shards, read_batches
+from .shards import files_digest, is_pipe, make_shards, read_batches
 
 # Gives the chunks after a position. On a cluster, it collects them in the folder.
 Chunks = Callable[[Position, Totals, Path | None], Generator[Chunk]]
@@ -78,16 +78,17 @@ def extract_to_file(
     files = _files_to_mine(inputs, target, reading.get("format"), notes)
     companions = filter(None, (code, reading.get("relations_file")))
     check_free(output, overwrite=True, inputs=[*files, *companions])
-    script, shards = Path(code) if code else None, make_shards(files)
+    script = Path(code) if code else None
     options = given_entities, threshold, batch_size, gpu_id, reading
     job = Job(str(model), target, script, *options, has_several_files=len(files) > 1)
-    if ray and (target.is_stream or shards[0].size is None):
+    if ray and (target.is_stream or any(map(is_pipe, files))):
         raise RelextError("Ray workers read and write files, not pipes or standard streams.")
     if resume and target.is_stream:
         raise RelextError("Only a run that writes to a file can be resumed.")
 
     def chunks(start: Position, totals: Totals, parts: Path | None) -> Generator[Chunk]:
         """Tell the callbacks of each chunk once the caller has added it to `totals`."""
+        shards = make_shards(files)  # This scans PubMed files, so every quick check comes first.
         rest, progress = shards[start.shard :], on_progress or (lambda *_: None)
         if ray and parts:
             source = cluster_chunks(job, rest, start, parts, ray, workers)

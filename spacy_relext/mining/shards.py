@@ -42,7 +42,7 @@ class Shard(NamedTuple):
 
 
 def make_shards(files: list[Path]) -> list[Shard]:
-    if any(map(_is_pipe, files)):
+    if any(map(is_pipe, files)):
         return [Shard(0, files, None, {})]
     shards: list[Shard] = []
     long_ids, superseded = _long_ids(files), superseded_citations(files)
@@ -66,7 +66,7 @@ def files_digest(files: list[Path]) -> str:
         # Standoff formats keep the text in a file of its own.
         text = i2b2_sibling(path, ".txt") if {".ann", ".a1", ".con"} & {*path.suffixes} else None
         for file in filter(None, (path, text)):
-            if not _is_pipe(file):
+            if not is_pipe(file):
                 status = file.stat()
                 digest.update(
                     ascii((str(file.resolve()), status.st_size, status.st_mtime)).encode()
@@ -137,5 +137,5 @@ def _stem(path: Path) -> str:
     return plain_name(path).stem
 
 
-def _is_pipe(path: Path) -> bool:
+def is_pipe(path: Path) -> bool:
     return path == STANDARD_STREAM or not path.is_file()

@@ -66,7 +66,7 @@ def driver(rules_path, environment):
 
 @pytest.fixture
 def corpus(make_corpus, tmp_path):
-    """Four shards. Record 15 has a fuse, and 4 waits at a gate."""
+    """Five shards. Record 15 has a fuse, and 4 waits at a gate."""
     metas = {number: {"note": str(tmp_path / "seen")} for number in range(30)}
     for number, kind, name in [(4, "gate", "first"), (15, "fuse", "fuse")]:
         metas[number][kind] = str(tmp_path / name)
@@ -74,8 +74,11 @@ def corpus(make_corpus, tmp_path):
     folder = make_corpus(changes | {6: "{", 22: {"text": "REFUSE"}})
     for path in folder.iterdir():
         path.write_text(path.read_text() + " " * SHARD_BYTES)
-    deletion = "<DeleteCitation><PMID>1</PMID></DeleteCitation>"
-    (folder / "3.xml").write_text(f"<PubmedArticleSet>{deletion}</PubmedArticleSet>")
+    # The last shard deletes a citation of the one before.
+    citation = "<PubmedArticle><MedlineCitation><PMID>1</PMID></MedlineCitation></PubmedArticle>"
+    for name, entry in [("3", citation), ("4", "<DeleteCitation><PMID>1</PMID></DeleteCitation>")]:
+        articles = f"<PubmedArticleSet>{entry}</PubmedArticleSet>"
+        (folder / f"{name}.xml").write_text(articles + " " * SHARD_BYTES)
     return folder
 
 
@@ -123,7 +126,7 @@ def test_two_nodes_resume_a_run_and_survive_a_killed_worker(
     # The third worker finds no room.
     with driver(corpus, output, two_nodes, "--resume", "--workers", 3) as process:
         # While one node is held in the first shard, the other dies and then does the rest.
-        wait_for(lambda: all((parts / name).exists() for name in "123"), process)
+        wait_for(lambda: all((parts / name).exists() for name in "1234"), process)
         assert_private(process)
         shutil.copytree(parts.parent, tmp_path / "copy.csv.unfinished")
         (tmp_path / "first").unlink()
@@ -131,7 +134,7 @@ def test_two_nodes_resume_a_run_and_survive_a_killed_worker(
     assert process.returncode == 3, errors
     assert content(output) == expected
     assert "Documents: 28 (4 before resuming)\n" in printed
-    assert "a citation was deleted: 1" in printed
+    assert "revised or deleted, left out: 1" in printed
     ids, workers, nodes, loads = zip(*seen(tmp_path), strict=True)
     assert len({worker for id, worker in zip(ids, workers, strict=True) if id == "15"}) == 2
     assert len(set(nodes)) == 2

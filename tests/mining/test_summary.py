@@ -148,7 +148,8 @@ def test_files_that_use_one_id_for_different_texts_are_kept_apart(
     ("text", "sources"),
     [
         ('{{"id": "7", "text": "{}: lithium tremor"}}', "7 (old.{0}); 7 (new.{0})"),
-        ("PMID- 7\nTI  - {}: lithium tremor\nJT  - Brain\n", "7"),
+        ("id,title,abstract,journal\n7,{},lithium tremor,Brain\n", "7 (old.{0}); 7 (new.{0})"),
+        ("PMID- 7654321\nTI  - {}: lithium tremor\nJT  - Brain\n", "7654321"),
     ],
 )
 def test_only_a_pubmed_citation_stays_one_document_across_runs(
