@@ -76,7 +76,7 @@ def test_among_many_labels_a_cell_opens_its_examples(show):
         tab.click(f".matrix tbody tr:nth-child({row + 1}) td:nth-of-type({column + 1}) button")
         assert tab.visible("[popover] .document") == [f"doc{number}" for number in documents]
         assert tab.visible("[popover] p")[0] == f"Examples: {count}."
-    assert tab.visible("[popover] .bridge") == ["Filler", "Yellow"]
+    assert tab.visible("[popover] .bridge") == ["Yellow", "Filler"]
 
 
 def test_the_report_says_what_it_leaves_out(show_in_chromium):
