@@ -140,7 +140,7 @@ def main() -> None:
                 else run_bare(args.model, corpus)
             )
         rate = f"{run.rate(args.small * (workers or 1)):,.0f}" if timed else ""
-        first = next(at for at, done in run.progress if done) - run.started
+        first = next((at for at, done in run.progress if done), time.time()) - run.started
         cells = f"{size:,} | {first:.1f} | {rate} | {run.megabytes:,.0f}"
         print(f"| {name} | {cells} |", flush=True)
         return run
