@@ -2,8 +2,9 @@
 
     python benchmarks/convert.py CORPUS.pubtator
 
-The corpus is repeated to the size asked for. Each conversion runs in a process of its own.
-The baseline splits the PubTator file's lines into columns and dumps them, and checks nothing.
+The corpus is repeated to the size asked for, and to ten times that. Each conversion runs in a
+process of its own. The baseline splits the PubTator file's lines into columns and dumps them, and
+checks nothing.
 """
 
 import argparse
@@ -45,13 +46,13 @@ def measure(job: Callable[[Path, Path], None], source: Path) -> tuple[float, flo
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", type=Path, help="annotated abstracts in any readable format")
-    parser.add_argument("--abstracts", type=int, default=5_000)
+    parser.add_argument("--abstracts", type=int, default=1_000)
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
     args = parser.parse_args()
     records = list(read_records(args.corpus, report=Report()))
     cases = [("baseline", "pubtator", split_only, args.abstracts)]
-    cases += [(name, name, convert, args.abstracts) for name in args.formats]
-    cases += [("pubtator", "pubtator", convert, 10 * args.abstracts)]
+    sizes = (args.abstracts, 10 * args.abstracts)
+    cases += [(name, name, convert, size) for name in args.formats for size in sizes]
 
     print("| Input | Abstracts | Abstracts a CPU second | Memory added (MB) |")
     print("| --- | ---: | ---: | ---: |")

@@ -6,7 +6,7 @@ from ..records import Record
 from ..records.errors import RecordError
 from .common.fields import join_passages
 from .common.inputs import chemprot_sibling
-from .common.json_values import checked
+from .common.json_values import checked, identifier
 from .common.registry import Format
 from .common.separate_rows import SeparateRows
 from .common.shapes import Link, Span, from_spans, stretch
@@ -23,7 +23,7 @@ _DENIED = "CPR:10"
 
 def read(source: Source) -> Iterator[Record]:
     tables = {kind: _table(source, kind) for kind in _COLUMNS}
-    for number, cells in Table(source, delimiters="\t"):
+    for number, cells in Table(source):
         yield from source.attempt(number, _parse, cells, tables["entities"], tables["relations"])
     source.line = None
     for kind, table in tables.items():
@@ -38,10 +38,10 @@ def _table(source: Source, kind: str) -> SeparateRows | None:
     width, columns = _COLUMNS[kind]
 
     def rows(file: Source) -> Iterator[list[str]]:
-        for _, cells in Table(file, delimiters="\t"):
+        for _, cells in Table(file):
             if len(row := [cell.strip() for cell in cells if cell.strip()]) < width:
                 raise RecordError(f"expected {columns} between tabs, not {cells!r:.80}")
-            yield row
+            yield [identifier(row[0]) or "", *row[1:]]
 
     with source.companion(path) as file:
         return SeparateRows(rows(file))
@@ -50,9 +50,9 @@ def _table(source: Source, kind: str) -> SeparateRows | None:
 def _parse(
     source: Source, cells: list[str], entities: SeparateRows | None, relations: SeparateRows | None
 ) -> Record:
-    id = source.document = cells[0].strip()
-    if len(cells) < 2 or any(map(str.strip, cells[3:])):
-        raise RecordError(f"expected an id, a title and an abstract, not {len(cells)} columns")
+    id = source.document = identifier(cells[0].strip()) or ""
+    if not any(cells[1:]) or any(map(str.strip, cells[3:])):
+        raise RecordError(f"expected an id, a title and an abstract, not {cells!r:.80}")
     text, passages = join_passages(list(zip(("title", "abstract"), cells[1:], strict=False)))
     record = Record(text, id, passages=passages)
     if entities is None:
@@ -74,10 +74,11 @@ def _link(row: list[str]) -> Link:
     return Link(head.removeprefix("Arg1:"), tail.removeprefix("Arg2:"), label, meta)
 
 
-FORMAT = Format(
-    read=read,
-    suffixes=(".tsv",),
-    recognises=lambda source: (
-        source.opening[:1].isdecimal() and chemprot_sibling(source.path, "abstracts")
-    ),
-)
+def _is_abstracts(source: Source) -> object:
+    """A set without annotations has only its name, and a PMID where a header would be."""
+    has_no_header = source.opening.lstrip('"')[:1].isdecimal()
+    is_set = has_no_header or chemprot_sibling(source.path, "entities")
+    return is_set and chemprot_sibling(source.path, "abstracts")
+
+
+FORMAT = Format(read=read, suffixes=(".tsv",), recognises=_is_abstracts)

@@ -220,3 +220,15 @@ def test_chemprot_is_read_through_any_of_its_files(save, triples, abstracts, rel
     ]
     for path in [*files, files[0].parent]:
         assert list(map(triples, read_records(path))) == [[("Lithium", label, "COX")], []]
+
+
+def test_chemprot_as_a_spreadsheet_saves_it(save, quoted):
+    save("x_entities.tsv", "12345.0;T1;CHEMICAL;6;13;Lithium\r\n")
+    [record] = read_records(save("x_abstracts.tsv", '"12345","Title","Lithium, they say."\r\n'))
+    assert (record.id, quoted(record), record.relations) == ("12345", ["Lithium"], None)
+
+
+def test_names_in_two_cases_are_one_entity(read):
+    output = {"entities": {"A": ["Lithium"]}, "relations": [{"R": {"head": HEAD, "tail": TAIL}}]}
+    [record] = read("a.jsonl", {"input": TEXT, "output": output})
+    assert [entity.label for entity in record.entities] == ["A", "ENTITY"]

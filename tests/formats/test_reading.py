@@ -252,3 +252,9 @@ def test_mistakes_in_the_call_fail_at_once(tmp_path):
 def test_losses_warn_when_nobody_takes_the_report(save):
     with pytest.warns(UserWarning, match="mentions outside the text: 1"):
         list(read_records(save("a.txt", "1|t|a\n1\t50\t54\tword\tA\n")))
+
+
+def test_half_a_surrogate_pair_in_an_array_moves_no_offset(read, report):
+    [record] = read("a.json", r'[{"text": "\ud83d\u0041 \udc00 \ud83d\udc8a \\ud83d"}]')
+    assert record.text == "\ufffdA \ufffd 💊 \\ud83d"
+    assert "surrogate pairs, read as U+FFFD: 2" in report.notes()

@@ -22,6 +22,7 @@ _TEXT_KEYS = frozenset({"text", "tokens", "token"})
 _PIECE = 262_144
 _TOO_DEEP = f"the JSON is nested too deeply: the limit is {MAX_DEPTH} levels"
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_ESCAPES = re.compile(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)")
 # Python and pandas write NaN for a missing value, which is not JSON.
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 _NAN = re.compile(r'((?<=[^\\\s,:\[{])": ?)(?:NaN|-?Infinity)')
@@ -167,6 +168,12 @@ def _streamed(source: Source) -> Iterator[tuple[int, Any]]:
                 yield start, value
 
 
+def _whole_character(source: Source, escape: re.Match[str]) -> str:
+    """The parser would join half of a surrogate pair with whatever escape follows it."""
+    source.repaired("halves of surrogate pairs, read as U+FFFD", count=bool(escape[1]))
+    return "\ufffd" if escape[1] else escape[0]
+
+
 def _events(source: Source) -> Iterator[tuple[int, int, list[tuple[str, Any]]]]:
     """Feed the parser line by line, since it does not count lines. Yield each line's events."""
     import ijson
@@ -182,6 +189,8 @@ def _events(source: Source) -> Iterator[tuple[int, int, list[tuple[str, Any]]]]:
             if "NaN" in text or "Infinity" in text:
                 text = _NAN.sub(r"\1null", text)
             source.line, source.document = number, None
+            if _ESCAPED_SURROGATE.search(text):
+                text = _ESCAPES.sub(partial(_whole_character, source), text)
             if text:
                 parser.send(text.encode())
             yield number, len(text), events
@@ -190,9 +199,7 @@ def _events(source: Source) -> Iterator[tuple[int, int, list[tuple[str, Any]]]]:
             parser.send(f"{rest} ".encode())
             parser.close()
         yield number, 0, events
-    except (ijson.JSONError, UnicodeError, ValueError) as error:
-        if isinstance(error, UnicodeDecodeError) and source.encoding in error.encoding:
-            raise
+    except ijson.JSONError as error:
         yield number, 0, events
         source.line, source.document = number, None
         cause = str(error).partition("\n")[0].replace("premature EOF", "the file ends too early")

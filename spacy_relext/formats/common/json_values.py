@@ -51,9 +51,11 @@ def checked[T](value: Any, kind: type[T], what: str) -> T:
 
 
 def identifier(value: Any) -> str | None:
-    """Give an id that may be written as a number."""
+    """Give an id that may be written as a number, or as a data frame's 4830.0."""
     if type(value) is float and value.is_integer():
         value = int(value)
+    elif type(value) is str and value.endswith(".0") and value[:-2].isdecimal() and len(value) > 4:
+        value = value[:-2]
     return None if value is None or value == "" else str(value)
 
 

@@ -96,6 +96,8 @@ def _stem(name: str) -> str:
 def pair_row(source: Source, columns: PairColumns, row: Json, record: Record) -> PairRow:
     """Add the row's pair to the record of its text. The other cells go to the relation."""
     text, entities = record.text, []
+    if not text.strip():
+        raise RecordError("the row has no text")
     if not columns.sides and len(masks := list(_MASK.finditer(text))) == 2:
         entities = [Entity(mask[1], [Mention(*mask.span())]) for mask in masks]
     elif not columns.sides:

@@ -23,7 +23,14 @@ _ADVICE = {
 }
 
 
-def read_records(paths: Paths, **options: Any) -> Iterator[Record]:
+def read_records(
+    paths: Paths,
+    *,
+    format: str | None = None,
+    report: Report | None = None,
+    on_error: OnError | None = None,
+    **options: Any,
+) -> Iterator[Record]:
     """Stream the records of files, folders, `.gz` files, or "-" for standard input.
 
     The format of each file is told from its name and first record unless `format` names it.
@@ -42,7 +49,8 @@ def read_records(paths: Paths, **options: Any) -> Iterator[Record]:
       annotations do not matter. That leaves out reference lists too, as `references=False` does;
     - `superseded`: what `superseded_citations` gave for a larger input that these files are of.
     """
-    return (record for _, record in read_with_places(paths, **options))
+    placed = read_with_places(paths, format=format, report=report, on_error=on_error, **options)
+    return (record for _, record in placed)
 
 
 def read_with_places(

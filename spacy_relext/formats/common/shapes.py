@@ -79,17 +79,22 @@ def from_names(
         if mention.end <= reach:
             nested.add(mention)
         reach = max(reach, mention.end)
-    indices: dict[Name, int] = {}
-    for name in sorted(names, key=lambda name: not name.label):
-        if name not in indices:
-            index = indices[name] = builder.add_entity(builder.entity_label(name.label), None)
-            indices.setdefault(Name(name.text), index)
+    # Names that differ only in case or spacing have the same mentions, and are one entity.
+    keys = {text: tuple(mentions) or text for text, mentions in found.items()}
+    indices: dict[object, int] = {}
+    for text, label in sorted(names, key=lambda name: not name.label):
+        if (keys[text], label) not in indices:
+            index = builder.add_entity(builder.entity_label(label), None)
+            indices[keys[text], label] = index
+            indices.setdefault((keys[text], None), index)
             # "cancer" does not mean the end of "lung cancer", unless it stands nowhere else.
-            for mention in [m for m in found[name.text] if m not in nested] or found[name.text]:
+            for mention in [m for m in found[text] if m not in nested] or found[text]:
                 builder.extend_entity(index, mention)
-            source.lost("names that the text lacks", name.text, count=not found[name.text])
+            source.lost("names that the text lacks", text, count=not found[text])
     for head, label, tail in listed:
-        builder.relate(indices[head], indices[tail], label)
+        builder.relate(
+            indices[keys[head.text], head.label], indices[keys[tail.text], tail.label], label
+        )
     builder.finish()
     record.relations = None if triples is None else record.relations
     return record

@@ -23,7 +23,6 @@ class Table:
         self,
         source: Source,
         is_header: Callable[[list[str]], object] = lambda cells: False,
-        delimiters: str = DELIMITERS,
     ) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
         self.source = source
@@ -34,7 +33,7 @@ class Table:
         self._ahead += islice(self._unread, _HEADER_REACH)
         lines = [line for _, line in self._ahead]
         for index, line in enumerate(lines):
-            splits = [(split_rows([line], mark)[0], mark) for mark in delimiters]
+            splits = [(split_rows([line], mark)[0], mark) for mark in DELIMITERS]
             for cells, self.delimiter in sorted(splits, key=lambda split: -len(split[0])):
                 if is_header(cells):
                     above = sum(bool(line.strip(f'{DELIMITERS} "\n')) for line in lines[:index])
@@ -43,7 +42,7 @@ class Table:
                     source.repaired("lines above the header, skipped", count=above)
                     self.header, self.width = cells, len(cells)
                     return
-        self.delimiter, self.width = _commonest_split(lines, delimiters)
+        self.delimiter, self.width = _commonest_split(lines)
 
     def first_rows(self) -> list[list[str]]:
         """Some of the rows to come, to judge the columns by."""
@@ -107,9 +106,9 @@ def _pattern(cell: str) -> str:
     return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "9", cell))
 
 
-def _commonest_split(lines: list[str], delimiters: str) -> tuple[str, int]:
+def _commonest_split(lines: list[str]) -> tuple[str, int]:
     splits: Counter[tuple[str, int]] = Counter()
     first = lines[0] if lines else ""
-    for mark in sorted(delimiters, key=lambda mark: (mark != "\t", first.find(mark))):
+    for mark in sorted(DELIMITERS, key=lambda mark: (mark != "\t", first.find(mark))):
         splits.update((mark, len(row)) for row in split_rows(lines, mark) if len(row) > 1)
-    return max(splits, key=splits.__getitem__, default=(delimiters[0], 1))
+    return max(splits, key=splits.__getitem__, default=("\t", 1))
