@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..inspection.proposing import Workload
 from .encoders import Encoder, Hardware
 
-_LARGEST_BATCH = 32
+_LARGEST_BATCH, _ROUND_STEPS = 32, 25
 # Seconds on one thread that the layers above the words take for a token or a pair, and a step.
 _SECONDS_AN_ITEM = 7e-5
 _ITEMS_A_STEP = 300
@@ -82,7 +82,10 @@ def plan(
             if (seconds + encoder.step_seconds(tokens, hardware)) * wanted * _ENOUGH <= budget:
                 break
         seconds += encoder.step_seconds(tokens, hardware)
-    interval = max(round(min(wanted, budget / seconds) / pace.checkpoints / 25), 1) * 25
+    interval = (
+        max(round(min(wanted, budget / seconds) / pace.checkpoints / _ROUND_STEPS), 1)
+        * _ROUND_STEPS
+    )
     steps = interval * pace.checkpoints
     reason = (
         f"{steps:,} steps of about {tokens:,.0f} tokens, which is "
