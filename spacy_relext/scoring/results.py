@@ -86,9 +86,9 @@ class Evaluation:
                 "by_mention": self.by_mention.to_json(),
                 "by_id": self.by_id.to_json() if has_ids else None,
                 "strict": self.strict.to_json() if found else None,
-                "f_interval": self.bootstrap.interval(),
-                "trivial_rule": self.rules.best() if self.rules else None,
             },
+            "f_interval": self.bootstrap.interval(),
+            "trivial_rule": self.rules.best() if self.rules else None,
             "entities": {
                 "by_span": self.entities.to_json() if found else None,
                 "by_id": self.entity_ids.to_json() if found and has_ids else None,

@@ -23,7 +23,7 @@ class Table:
 def score_tables(scores: Json) -> list[Table]:
     """Lay out what `Evaluation.to_json` gives."""
     relations, entities = scores["relations"], scores["entities"]
-    tables = [Table("Relations by mention", _groups(relations["by_mention"]), _trust(relations))]
+    tables = [Table("Relations by mention", _groups(relations["by_mention"]), _trust(scores))]
     if strict := relations["strict"]:
         tables.append(Table("Relations by exact span and type", _groups(strict)[:1]))
     if by_id := relations["by_id"]:
@@ -38,16 +38,16 @@ def score_tables(scores: Json) -> list[Table]:
     return tables
 
 
-def _trust(relations: Json) -> str:
+def _trust(scores: Json) -> str:
     notes = []
-    if interval := relations["f_interval"]:
+    if interval := scores["f_interval"]:
         low, high = (f"{100 * end:.1f}" for end in interval)
         notes.append(
             f"On other documents like these, expect F1 from {low} to {high} (95% interval)."
         )
-    if rule := relations["trivial_rule"]:
+    if rule := scores["trivial_rule"]:
         notes.append(f"The best trivial rule, to link {rule['rule']}, gets {100 * rule['f']:.1f}.")
-        if rule["f"] and rule["f"] >= relations["by_mention"]["micro"]["f"]:
+        if rule["f"] and rule["f"] >= scores["relations"]["by_mention"]["micro"]["f"]:
             notes.append("The model does not beat it.")
     return " ".join(notes)
 

@@ -145,6 +145,4 @@ def test_the_default_model_holds_a_floor_on_real_abstracts(kit, shared):
     nlp.add_pipe("relation_extractor")
     kit.train(train, nlp=nlp, steps=50, optimizer=make_adam(0.004, averaging=0.0))
     scores = evaluate(calibrate(nlp, dev[:100]), dev[100:300], given_entities=True).to_json()
-    assert (
-        scores["relations"]["by_id"]["micro"]["f"] > 0.52 > scores["relations"]["trivial_rule"]["f"]
-    )
+    assert scores["relations"]["by_id"]["micro"]["f"] > 0.52 > scores["trivial_rule"]["f"]

@@ -231,12 +231,12 @@ def test_overlapping_mentions_from_a_span_group(small_path):
 
 
 def test_unknown_types_give_one_warning(kit, small):
-    record = kit.record("[Lithium|CHEMICAL] caused [tremor|DISEASE].")
+    record = kit.record("[Lithium|DRUG] caused [tremor|SIGN].")
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         assert [kit.found(small, record) for _ in range(3)] == [[], [], []]
     [warning] = caught
-    assert "type CHEMICAL, DISEASE: it expects Chemical, Disease" in str(warning.message)
+    assert "type DRUG, SIGN: it expects Chemical, Disease" in str(warning.message)
 
 
 class TestThreshold:

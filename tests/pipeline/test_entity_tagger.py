@@ -7,6 +7,7 @@ from spacy.tokens import Doc, Span
 from thinc.api import fix_random_seed
 
 from spacy_relext import RelextError, set_entities
+from spacy_relext.ml.layers.torch_layer import shim_of
 from spacy_relext.training.corpus import make_example
 from spacy_relext.training.optimizer import make_adam
 
@@ -81,6 +82,7 @@ def test_a_batch_gives_what_single_texts_give(nlp):
 
 def test_no_mention_starts_or_ends_with_white_space(records):
     untrained = train(pipeline(), records, steps=0)
+    shim_of(untrained.pipeline[-1][1].model).module.emit.bias.data.zero_()  # So that it guesses.
     words = random.Random(0).choices(["\n", "\t", "rash", "of", "acid"], k=300)
     spans = untrained(Doc(untrained.vocab, words)).ents
     assert spans

@@ -93,6 +93,7 @@ def test_on_bare_text_a_missed_entity_costs_its_relation():
 
 def test_with_given_entities_both_scores_agree_and_entities_are_not_scored():
     scores = evaluate(pipeline(ner=False), [GOLD], given_entities=True).to_json()
+    assert scores["relations"].pop("strict") is None
     assert [counts(each["micro"]) for each in scores["relations"].values()] == [(1, 1, 2)] * 2
     assert scores["entities"] == {"by_span": None, "by_id": None}
 

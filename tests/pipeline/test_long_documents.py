@@ -127,6 +127,7 @@ def test_10000_mentions_with_1000_in_one_paragraph_fit_in_2_gb(trained_path):
     script = """if True:
         import re, resource, sys, spacy, spacy_relext
         nlp = spacy.load(sys.argv[1])
+        nlp.get_pipe("relation_extractor").threshold = {"causes": 0.0, "treats": 1.0}
         sentence = "Ibuprofen caused a rash on that day. "
         text = sentence * 500 + (sentence * 6 + "\\n\\n") * 750
         starts = [match.start() for match in re.finditer("Ibuprofen", text)]

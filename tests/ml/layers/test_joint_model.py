@@ -144,7 +144,7 @@ def test_tags_are_the_mentions_bio_tags(trained, record):
             span = doc.char_span(mention.start, mention.end)
             expected[span.start, begin] = expected[span.start + 1 : span.end, begin + 1] = 1
     expected[:, 0] = ~expected.any(1)
-    windows = extractor.propose(doc, record.text, record.entities)
+    windows = extractor.propose(doc, record.entities)
     tags = bio_tags(make_batch(windows, [0], torch.device("cpu")), 2)
     assert tags[0].tolist() == expected.tolist()
 

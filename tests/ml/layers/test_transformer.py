@@ -234,7 +234,7 @@ def test_markers_show_each_mention_and_pass_the_gradient_back(trainer, tiny_enco
     nlp = trainer.start(trainer.config("semeval_trf", pretrained=tiny_encoder))
     record = trainer.records[0]
     doc = nlp.make_doc(record.text)
-    windows = nlp.get_pipe("relation_extractor").propose(doc, record.text, record.entities)
+    windows = nlp.get_pipe("relation_extractor").propose(doc, record.entities)
     markers = registry.architectures.get("spacy-relext.MentionMarkers.v1")(Model("", positions))
     (vectors, _), backprop = markers(([doc, nlp.make_doc("No pair.")], windows), True)
     assert seen["texts"] == ["The [ pneumonia ] was treated with [ vancomycin ].", "No pair."]
