@@ -11,10 +11,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..formats import WRITABLE, Report, write_records
+from ..formats import Report, write_records
 from ..formats.common.files import atomic_output, check_free, is_stream
 from ..formats.common.json_values import to_json
-from ..formats.common.registry import format_name
+from ..formats.common.registry import able_to, format_name
 from ..formats.common.writing import check_output, format_from_name
 from ..records.errors import RelextError, import_extra
 from ..records.json_form import record_from_json, record_to_json
@@ -45,7 +45,7 @@ class Output:
         if format and format.lower() in TABLE_FORMATS:
             format = format.lower()
         elif format:
-            format = format_name(format, (*WRITABLE, *TABLE_FORMATS))
+            format = format_name(format, (*able_to("write"), *TABLE_FORMATS))
         output = cls(path, format or table_format(path) or _record_format(path))
         output.check()
         return output

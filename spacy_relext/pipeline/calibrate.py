@@ -21,7 +21,11 @@ def calibrate(nlp: Language, records: Iterable[Record]) -> Language:
     if not annotated:
         raise RelextError("Thresholds are fitted on dev data, but it has no relation annotation.")
     active = [extractor for extractor in extractors(nlp) if extractor.name in nlp.pipe_names]
+    is_partial = all("relations" in record.partial for record in annotated)
     for extractor in active:
+        # The pairs that someone chose to review are no sample of all the candidates.
+        if is_partial and extractor.calibration(True).thresholds.keys() == set(extractor.labels):
+            continue
         others = [other.name for other in active if other is not extractor]
         with nlp.select_pipes(disable=others):
             for given in (True, False) if entity_finders(nlp) else (True,):

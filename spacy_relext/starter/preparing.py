@@ -83,7 +83,7 @@ def prepare_training(
     source = None
     if base:
         source = sources.base_source(base)
-        given_entities = given_entities or not source.entity_finders
+        given_entities = given_entities if source.entity_finders else True
     elif entities_from:
         source, given_entities = sources.entity_source(entities_from), False
     nlp = source.nlp if source else tokenizing_pipeline(lang or "en")
@@ -103,13 +103,14 @@ def prepare_training(
     train, held_out, data_reason = _divide(documents, held_out, dev_share, seed)
     records = [document.record for document in train]
 
+    known = extractors(nlp)[-1].scheme if base else None
     decisions = decide(
         nlp,
         train,
         symmetric=symmetric,
         given_entities=given_entities,
         max_sentences=max_sentences,
-        known=extractors(nlp)[-1].scheme if base else None,
+        known=known,
     )
     spans_key = SPANS_KEY if decisions.nesting > 1 else None
     pretrained, whole = None, None
@@ -126,8 +127,15 @@ def prepare_training(
         kept = {k: v for k, v in decisions.reasons.items() if k not in ("Overlap", "Ids")}
         decisions = replace(decisions, reasons=kept | {"Entities": entities.reason})
 
+    stage: schedule.Stage = "new"
+    if known:
+        learns_more = (known.labels, known.types) != (
+            decisions.scheme.labels,
+            decisions.scheme.types,
+        )
+        stage = "extend" if learns_more else "adjust"
     hardware = encoders.find_hardware()
-    steps = schedule.plan(len(train), decisions.workload, whole, hardware, again=bool(base))
+    steps = schedule.plan(len(train), decisions.workload, whole, hardware, stage)
     proposer = _proposer_settings(decisions, source if base else None)
     reasons = {"Data": data_reason, **decisions.reasons}
     new = {}

@@ -2,9 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 from ..inspection.proposing import Workload
 from .encoders import Encoder, Hardware
+
+# A new pipeline, a trained one with new labels or types, or one with more of the same.
+type Stage = Literal["new", "extend", "adjust"]
 
 _LARGEST_BATCH, _ROUND_STEPS = 32, 25
 # Seconds on one thread that the layers above the words take for a token or a pair, and a step.
@@ -19,26 +23,20 @@ class Pace:
     least_steps: int
     rate: float
     dropout: float
-    checkpoints: int
-    pretrained_rate: float | None = None
+    checkpoints: int = 4
+    pretrained_scale: float | None = None
 
 
-_STATIC = Pace(
-    epochs=12, batch_tokens=1000, least_steps=400, rate=0.003, dropout=0.25, checkpoints=4
-)
-_STATIC_AGAIN = Pace(
-    epochs=8, batch_tokens=1000, least_steps=300, rate=0.002, dropout=0.25, checkpoints=4
-)
+_STATIC = Pace(epochs=12, batch_tokens=1000, least_steps=400, rate=0.003, dropout=0.25)
 # An encoder is saved at its last step: a small dev set would choose a worse one by chance.
-_ENCODER = Pace(
-    epochs=10,
-    batch_tokens=300,
-    least_steps=360,
-    rate=0.001,
-    dropout=0.1,
-    checkpoints=1,
-    pretrained_rate=1e-4,
-)
+_ENCODER = Pace(10, 300, 360, rate=0.001, dropout=0.1, checkpoints=1, pretrained_scale=0.1)
+# The share of those steps and rates that each stage gets. A few examples of known labels, learned
+# as hard as new ones, would overwrite what the pipeline knew.
+_EFFORT: dict[Stage, tuple[float, float]] = {
+    "new": (1, 1),
+    "extend": (0.7, 0.7),
+    "adjust": (0.25, 0.1),
+}
 _STATIC_SECONDS = 175
 # An encoder gets this many seconds for each root of a training token, up to the limit.
 _ENCODER_SECONDS, _MOST_ENCODER_SECONDS = 5.0, 1800
@@ -55,29 +53,29 @@ class Schedule:
     eval_frequency: int
     rate: float
     dropout: float
-    pretrained_rate: float | None
+    pretrained_scale: float | None
     encoder: Encoder | None
     reason: str
 
 
 def plan(
-    documents: int, workload: Workload, encoder: Encoder | None, hardware: Hardware, *, again: bool
+    documents: int, workload: Workload, encoder: Encoder | None, hardware: Hardware, stage: Stage
 ) -> Schedule:
-    """`again` is for a trained pipeline. The rate falls to nothing at the last step."""
-    pace = _ENCODER if encoder else _STATIC_AGAIN if again else _STATIC
+    """The rate falls to nothing at the last step."""
+    pace, (length, speed) = _ENCODER if encoder else _STATIC, _EFFORT[stage]
     items = max(workload.tokens + workload.pairs, 1)
     fitting = round(pace.batch_tokens / max(workload.tokens, 1))
     crowded = math.ceil(2 * pace.batch_tokens / items)
     batch_size = max(min(fitting, crowded, documents // (20 if encoder else 12), _LARGEST_BATCH), 1)
     tokens = batch_size * workload.tokens
-    wanted = max(pace.epochs * documents / batch_size, pace.least_steps)
+    wanted = length * max(pace.epochs * documents / batch_size, pace.least_steps)
     seconds = (batch_size * items + _ITEMS_A_STEP) * _SECONDS_AN_ITEM
     budget: float = _STATIC_SECONDS
     if encoder:
         budget = min(
             _ENCODER_SECONDS * math.sqrt(documents * workload.tokens), _MOST_ENCODER_SECONDS
         )
-        depths = [encoder] if again else encoder.depths()
+        depths = encoder.depths() if stage == "new" else [encoder]
         for encoder in depths:
             if (seconds + encoder.step_seconds(tokens, hardware)) * wanted * _ENOUGH <= budget:
                 break
@@ -96,6 +94,7 @@ def plan(
         reason += " That keeps it short; more `max_steps` may do better."
     # The last document takes a batch past its limit, by half a document on average.
     words = math.ceil((batch_size - 0.5) * workload.tokens)
+    rate = round(pace.rate * speed, 6)
     return Schedule(
-        words, steps, interval, pace.rate, pace.dropout, pace.pretrained_rate, encoder, reason
+        words, steps, interval, rate, pace.dropout, pace.pretrained_scale, encoder, reason
     )

@@ -153,7 +153,7 @@ def after_base(decisions: Decisions, base: Source, records: Sequence[Record]) ->
     unchanged = ", unchanged" if set(base.entity_finders) <= set(base.frozen) else ""
     reasons["Entities"] = (
         decisions.reasons["Entities"]
-        if decisions.given_entities
+        if not base.entity_finders
         else f"found by the base's {', '.join(base.entity_finders)}{unchanged}."
     )
     labels = {str(r.label) for record in records for r in record.positive_relations()}

@@ -13,10 +13,12 @@ from spacy_relext.starter import encoders, schedule
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-GUIDES = ["usage", "training", "mining", "evaluation", "viewer", "extending", "entities"]
-BLOCK = re.compile(r"^```(python|sh|)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-# These need a cluster, or start several copies of Python.
-LEFT_TO_OTHER_TESTS = re.compile(r"--ray|--workers")
+GUIDES = ["usage", "training", "mining", "evaluation", "viewer", "entities"]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# A command that needs a cluster, or is a synopsis.
+NOT_RUN = re.compile(r"--ray|\.\.\.")
+# What stands in for a name, a shell's pattern, and several copies of Python.
+STAND_INS = {" MODEL ": " en_relext_cdr ", "*n0900.xml.gz": "a.txt", " --workers 8": ""}
 
 
 @pytest.fixture
@@ -24,8 +26,8 @@ def folder(trained_path, tiny_encoder, demo_train, tmp_path, monkeypatch, reques
     """Work in a folder with the files that the pages name, and train for a few steps only."""
     monkeypatch.chdir(tmp_path)
     Path("en_relext_cdr").symlink_to(trained_path)
-    write_records(demo_train[:40], "my_export.json", format="labelstudio")
-    for name in ("test.jsonl", "theirs.jsonl", "corrections.jsonl"):
+    write_records(demo_train[:40], "my_export.json", format="prodigy")
+    for name in ("test.jsonl", "theirs.jsonl", "corrections.jsonl", "test.pubtator"):
         write_records(demo_train[:40], name)
     for name in ("texts", "notes", "pubmed"):
         Path(name).mkdir()
@@ -49,20 +51,18 @@ def run_page(path, spacy_cli):
         if language == "python":
             exec(compile(code, path.name, "exec"), names)
             count += 1
-        for line in code.replace("\\\n", "").splitlines():
-            if re.match("spacy (relext|train)", line) and not LEFT_TO_OTHER_TESTS.search(line):
-                result = spacy_cli(
-                    *shlex.split(line.replace(" MODEL ", " en_relext_cdr "), comments=True)[1:]
-                )
+        for name, stand_in in STAND_INS.items():
+            code = code.replace(name, stand_in)
+        for line in code.splitlines():
+            if re.match("spacy (relext|train)", line) and not NOT_RUN.search(line):
+                result = spacy_cli(*shlex.split(line, comments=True)[1:])
                 assert result.exit_code == 0, f"{line}\n{result.output}"
                 count += 1
     assert count
     return names
 
 
-@pytest.mark.parametrize(
-    "page", ["README", *(f"docs/{name}" for name in GUIDES if name != "extending")]
-)
+@pytest.mark.parametrize("page", ["README", *(f"docs/{name}" for name in GUIDES)])
 def test_the_snippets_run(folder, spacy_cli, page):
     run_page(ROOT / f"{page}.md", spacy_cli)
 

@@ -121,7 +121,7 @@ def test_an_encoder_is_trained_and_fine_tuned(
     assert train(result.path, 1).pipe_names == pipeline
     base = result.path.with_name("trained") / "model-last"
     tuned = init(change(demo[:10]), "--base", base, "--given-entities", output="tuned")
-    assert tuned.config["training"]["optimizer"]["learn_rate"]["peak"] == 0.001
+    assert tuned.config["training"]["optimizer"]["learn_rate"]["peak"] == 0.0001
     assert train(tuned.path, 1).pipe_names == pipeline
 
 

@@ -1,5 +1,7 @@
 """A pipeline trained from `init`, and configs that build on one: --entities-from and --base."""
 
+from dataclasses import replace
+
 import pytest
 import spacy
 
@@ -108,3 +110,13 @@ def test_a_teacher_labels_texts_for_a_new_pipeline(
     student = spacy.load(tmp_path / "student")
     assert evaluate(student, read_records(root / "assets/demo/dev.jsonl")).by_mention.micro.f > 0.4
     assert sorted(path.name for path in tmp_path.iterdir()) == ["student", "texts.txt"]
+
+
+def test_corrections_leave_the_recogniser_and_the_thresholds_alone(init, train, demo, base):
+    reviewed = [replace(record, partial=("entities", "relations")) for record in demo[:40]]
+    result = init(reviewed, "--base", base)
+    assert "found by the base's ner, unchanged" in result.said
+    before, after = (
+        nlp.get_pipe("relation_extractor") for nlp in (spacy.load(base), train(result.path, 2))
+    )
+    assert after.thresholds() == before.thresholds()
