@@ -18,6 +18,7 @@ def store_predictions(
     findings = {
         name: ({i: old["entities"][i] for i in indices}, [old["relations"][i] for i in links])
         for name, (indices, links) in old.get("found_by", {}).items()
+        if name != extractor
     }
     own = {} if is_given else dict(enumerate(map(entity_to_json, entities)))
     findings[extractor] = own, list(map(relation_to_json, relations))
