@@ -33,7 +33,7 @@ _CHARACTERS = re.compile(
     rf"|[{''.join(_PLAIN_CHARACTERS)}]|\w[\u0300-\u036f\u1161-\u11ff\u3099\u309a]{{1,8}}"
 )
 # A ruled line or the like, on which spaCy's tokenizer would take quadratic time.
-_RULE = re.compile(r"(?:[^\w\s]|_){24,}")
+_RULE = re.compile(r"(?:'[sS]|[^\w\s]|_){24,}")
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def test_the_text_is_kept(nlp, pieces):
     assert nlp(text).text == text
 
 
-@pytest.mark.parametrize("run", ["_", "=", "*", "(", "(*", "-=", ")'"])
+@pytest.mark.parametrize("run", ["_", "=", "*", "(", "(*", "-=", ")'", "'s"])
 def test_a_long_run_of_punctuation_is_one_token(nlp, run):
     """spaCy would peel it off one character at a time, searching all the rest for each."""
     assert [len(token) for token in nlp(f"a {run * 100_000} b")] == [1, 100_000 * len(run), 1]
