@@ -16,6 +16,7 @@ MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
 ENGLISH_VECTORS = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_VECTORS = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
+_SHALLOWEST, _DEEP = 4, 12
 # Seconds on one thread for a layer 768 wide: a token's way through it, and its update.
 _PASS: dict[Hardware, float] = {"a GPU": 3e-6, "a CPU with bfloat16": 1.3e-4, "a CPU": 2.6e-4}
 _UPDATE: dict[Hardware, float] = {"a GPU": 3e-3, "a CPU with bfloat16": 0.016, "a CPU": 0.016}
@@ -37,11 +38,14 @@ class Encoder:
     def frozen_layers(self) -> int:
         return self.layers // 4
 
-    def depths(self) -> list[Encoder]:
-        """Itself and its lower parts, deepest first. The top layers serve pretraining most."""
+    def depths(self, hardware: Hardware) -> list[Encoder]:
+        """The parts worth training, deepest first.
+
+        The top third of a deep encoder serves pretraining most, and on a CPU is not worth its time.
+        """
         counts = {self.layers * share // 6 for share in (4, 3, 2)}
-        lower = sorted((count for count in counts if count >= 4), reverse=True)
-        return [self, *(replace(self, layers=count) for count in lower)]
+        lower = [replace(self, layers=n) for n in sorted(counts, reverse=True) if n >= _SHALLOWEST]
+        return lower if self.layers >= _DEEP and hardware != "a GPU" else [self, *lower]
 
     def step_seconds(self, tokens: float, hardware: Hardware) -> float:
         trained = self.layers - self.frozen_layers

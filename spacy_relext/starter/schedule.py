@@ -75,7 +75,7 @@ def plan(
         budget = min(
             _ENCODER_SECONDS * math.sqrt(documents * workload.tokens), _MOST_ENCODER_SECONDS
         )
-        depths = encoder.depths() if stage == "new" else [encoder]
+        depths = encoder.depths(hardware) if stage == "new" else [encoder]
         for encoder in depths:
             if (seconds + encoder.step_seconds(tokens, hardware)) * wanted * _ENOUGH <= budget:
                 break
