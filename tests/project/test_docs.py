@@ -27,11 +27,11 @@ def folder(trained_path, tiny_encoder, demo_train, tmp_path, monkeypatch, reques
     monkeypatch.chdir(tmp_path)
     Path("en_relext_cdr").symlink_to(trained_path)
     write_records(demo_train[:40], "my_export.json", format="prodigy")
-    for name in ("test.jsonl", "theirs.jsonl", "corrections.jsonl", "test.pubtator"):
+    for name in ("test.jsonl", "theirs.jsonl", "corrections.jsonl"):
         write_records(demo_train[:40], name)
     for name in ("texts", "notes", "pubmed"):
         Path(name).mkdir()
-        Path(name, "a.txt").write_text("Ibuprofen caused a rash.")
+        Path(name, "a.txt").write_text(demo_train[0].text)
     ruler = spacy.blank("en")
     patterns = [{"label": "DRUG", "pattern": "aspirin"}, {"label": "Disease", "pattern": "rash"}]
     ruler.add_pipe("entity_ruler").add_patterns(patterns)
